@@ -62,6 +62,20 @@ func (m *Model) Hold(values []float64) *Part {
 	return p
 }
 
+// IntegersOf returns a point's integer columns, for [Model.Hold]. The others, and those listed, are NaN.
+func (m *Model) IntegersOf(point []float64, open ...int32) []float64 {
+	values := slices.Clone(point)
+	for j, column := range m.Columns {
+		if !column.Kind.Integral() {
+			values[j] = math.NaN()
+		}
+	}
+	for _, j := range open {
+		values[j] = math.NaN()
+	}
+	return values
+}
+
 // holdDefined holds each continuous column that is the only open one of an equality, such as the total of held amounts.
 func (m *Model) holdDefined(held []float64, conditional map[int]Indicator) {
 	for i, row := range m.Rows {

@@ -19,6 +19,8 @@ const pastName = "solutions" // their checkpoint
 type pastSolutions struct {
 	Shape start.Shape
 	Known []knownSolution
+	// Prices are those of the latest solves that were split.
+	Prices []knownPrices
 }
 
 type knownSolution struct {
@@ -33,12 +35,16 @@ func (p *pastSolutions) find(instance int) int {
 
 // solveAndRemember solves a training instance. It is never given its own solution.
 func (t *training) solveAndRemember(ctx context.Context, instance Instance, choice settings.Choice, options scip.Options) (milp.Result, error) {
-	t.policyFor(choice, instance.index).Apply(instance.Model, &options)
+	use := t.policyFor(choice, instance.index).Apply(instance.Model, &options)
 	result, err := t.solve(ctx, instance, options)
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.state.Finishes = t.state.Finishes || result.Status.Finished()
-	t.state.Branches = t.state.Branches || t.state.Finishes || result.Nodes >= treeNodes && choice.UsesLP()
+	if use.prices == nil {
+		t.state.Branches = t.state.Branches || result.Status.Finished() || result.Nodes >= treeNodes && choice.UsesLP()
+	} else {
+		t.past.addPrices(knownPrices{instance.index, result.Gap(), use.prices})
+	}
 	if err != nil || result.Values == nil {
 		return result, err
 	}
@@ -75,18 +81,22 @@ func (t *training) startWithout(instance int, recipe start.Recipe) *start.Start 
 			past = append(past, known.Solution)
 		}
 	}
-	return start.New(t.past.Shape, past, recipe)
+	s := start.New(t.past.Shape, past, recipe)
+	if recipe.Split {
+		s.Prices = t.past.pricesWithout(instance)
+	}
+	return s
 }
 
 // collect solves more training instances, if the solutions so far have enough in common to suggest a start.
 // Where solves do not finish, each polishes an earlier one's solution, so that their work adds up.
 func (t *training) collect(ctx context.Context) error {
 	const fewestSolves = 10
-	if tooSoonToTell := !t.state.Branches && len(t.past.Known) < 2; !t.related() && !tooSoonToTell {
+	if tooSoonToTell := !t.state.Branches && len(t.past.Known) < 2; !t.related() && !tooSoonToTell && !t.splits() {
 		return nil
 	}
-	choice := t.state.Choices[0]
-	if !t.state.Finishes {
+	choice := t.favourite()
+	if !t.state.Finishes && !t.splits() {
 		choice = choice.With(settings.Start, settings.Polish)
 	}
 	longest := min(t.stageLength()*time.Duration(t.options.Threads)/fewestSolves, t.stageLength())

@@ -110,6 +110,7 @@ type Use struct {
 	// Note says why the policy, or a part of it, was not applied.
 	Note      string
 	decisions atomic.Int64
+	prices    []float64 // the best that the start found
 }
 
 // Decisions returns how many branchings the network has chosen so far.
@@ -132,8 +133,8 @@ func (p *Policy) Apply(model *milp.Model, options *scip.Options) *Use {
 	maps.Copy(params, options.Params)
 	options.Params = params
 	if p.Start != nil {
-		options.Guess = func(try start.Try) { p.Start.Guess(model, try) }
-		if start.ShapeOf(model) != p.Start.Shape {
+		options.Prelude = func(prelude scip.Prelude) { use.prices = p.Start.Run(model, prelude) }
+		if len(p.Start.Past) > 0 && start.ShapeOf(model) != p.Start.Shape {
 			use.Note = "the policy's past solutions went unused, as their models had other columns"
 		}
 	}

@@ -96,11 +96,9 @@ type Epoch struct {
 
 // Trial is one unseen instance and seed, solved in each way that is being compared.
 type Trial struct {
-	Number   int    `json:"number"`
-	Instance string `json:"instance"`
-	// ByGap says that no solve finished, so that the times are those taken to reach one gap.
-	ByGap bool         `json:"byGap,omitempty"`
-	Runs  map[Arm]*Run `json:"runs"`
+	Number   int          `json:"number"`
+	Instance string       `json:"instance"`
+	Runs     map[Arm]*Run `json:"runs"`
 }
 
 // Arm is a way of solving in a trial: one of the constants, or the parts of a policy joined by " + ".
@@ -125,12 +123,20 @@ func (r *Report) Arms() []Arm {
 // Run is one timed solve.
 type Run struct {
 	Result milp.Status `json:"result"`
-	// Seconds is processor time. A solve that did not finish counts as no faster than any other of its trial.
+	// Seconds is processor time.
 	Seconds   float64  `json:"seconds"`
 	Nodes     int64    `json:"nodes"`
 	Objective *float64 `json:"objective,omitempty"`
 	Gap       *float64 `json:"gap,omitempty"`
 	Decisions int64    `json:"decisions,omitempty"` // made by the network
+	// Approach shows how a solve that ran out of time closed the distance from its objective to its bound.
+	Approach []Mark `json:"approach,omitempty"`
+}
+
+// Mark is a distance, and the processor time at which it was reached.
+type Mark struct {
+	Seconds  float64 `json:"seconds"`
+	Distance float64 `json:"distance"`
 }
 
 // SpeedUp is a geometric mean of time ratios, with its 95% confidence interval over instances.

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/espalier-ops/espalier/solvercore/milp"
 	"github.com/espalier-ops/espalier/solvercore/policy/settings"
+	"github.com/espalier-ops/espalier/solvercore/policy/split"
 	"github.com/espalier-ops/espalier/solvercore/policy/start"
 	"github.com/espalier-ops/espalier/solvercore/scip"
 )
@@ -24,15 +26,20 @@ const (
 // recipes are the levels of the start.
 var recipes = map[string]start.Recipe{
 	settings.Recall: {}, settings.FixUnanimous: {Agreement: 1}, settings.FixUsual: {Agreement: 0.8}, settings.Polish: {Polish: true},
+	settings.Split: {Split: true},
 }
 
 // search finds the settings under which solutions and samples are gathered.
 func (t *training) search(ctx context.Context) error {
-	heats, err := t.race(ctx, mostSearchHeats, nil)
+	offered, err := t.splitIfPossible()
 	if err != nil {
 		return err
 	}
-	choice := settings.Best(heats)
+	heats, err := t.race(ctx, mostSearchHeats, offered)
+	if err != nil {
+		return err
+	}
+	choice := settings.Best(heats, offered...)
 	return t.save(ctx, func() {
 		t.state.Choices, t.state.Report.Settings = []settings.Choice{choice}, choice.Params()
 		if !choice.UsesLP() {
@@ -41,25 +48,41 @@ func (t *training) search(ctx context.Context) error {
 	})
 }
 
+// favourite is the search's choice, until tuning ends.
+func (t *training) favourite() settings.Choice { return t.state.Choices[0] }
+
+func (t *training) splits() bool { return t.favourite()[settings.Start] == settings.Split }
+
+// splitIfPossible offers the one start that needs nothing learned beforehand, if the family has blocks.
+func (t *training) splitIfPossible() (offered []string, err error) {
+	instance, err := t.load(t.pools[forTraining][0])
+	if err != nil || split.Find(instance.Model) == nil {
+		return nil, err
+	}
+	return []string{settings.Split}, nil
+}
+
 // tune goes on with the search, now with the learned parts on offer, since they change which settings are best.
 func (t *training) tune(ctx context.Context) error {
-	var offered []string
-	if t.related() {
-		offered = append(offered, settings.Start)
+	starts, err := t.splitIfPossible()
+	if err != nil {
+		return err
 	}
+	if t.related() && (t.state.Branches || !t.splits()) {
+		starts = append(starts, settings.Recall, settings.FixUnanimous, settings.FixUsual, settings.Polish)
+	}
+	all := slices.Clone(starts)
 	if t.state.NoNetwork == "" {
-		offered = append(offered, settings.Network)
+		all = append(all, settings.Everywhere, settings.NearRoot)
 	}
-	heats, err := t.race(ctx, mostTuningHeats, offered)
+	heats, err := t.race(ctx, mostTuningHeats, all)
 	if err != nil {
 		return err
 	}
 	return t.save(ctx, func() {
-		t.state.Choices = nil
-		for count := range len(offered) + 1 {
-			t.state.Choices = append(t.state.Choices, settings.Best(heats, offered[:count]...))
-		}
-		if t.state.NoNetwork == "" && t.state.Choices[len(offered)][settings.Network] == "" {
+		whole := settings.Best(heats, all...)
+		t.state.Choices = []settings.Choice{settings.Best(heats), settings.Best(heats, starts...), whole}
+		if t.state.NoNetwork == "" && whole[settings.Network] == "" {
 			t.state.NoNetwork = "The network was dropped, because it did not speed up the training instances."
 		}
 	})

@@ -22,6 +22,7 @@ const (
 type source struct {
 	Instance
 	values []float64
+	graph  *near.Graph
 }
 
 // newSources returns functions that each solve an instance once, to its first solution. Repairing a past one is quickest.
@@ -40,9 +41,9 @@ func (g *gatherer) newSources(ctx context.Context) (sources [roles][]func() (sou
 						found()
 					}
 				}}
-				g.policyFor(g.state.Choices[0].With(settings.Start, settings.Polish), index).Apply(instance.Model, &options)
+				g.policyFor(g.favourite().With(settings.Start, settings.Polish), index).Apply(instance.Model, &options)
 				result, err := g.solve(ctx, instance, options)
-				return source{instance, result.Values}, err
+				return source{instance, result.Values, near.NewGraph(instance.Model)}, err
 			}))
 		}
 	}
@@ -51,8 +52,7 @@ func (g *gatherer) newSources(ctx context.Context) (sources [roles][]func() (sou
 
 // subMIP opens the integer columns nearest to a random one, and holds the others at the solution's values.
 func subMIP(whole source, random *rand.Rand) Instance {
-	graph := near.NewGraph(whole.Model)
-	open := graph.Around(nil, min(subMIPColumns, (len(graph.Integers)+3)/4), random)
-	part := whole.Model.Hold(graph.Open(whole.values, open))
+	open := whole.graph.Around(nil, min(subMIPColumns, (len(whole.graph.Integers)+3)/4), random)
+	part := whole.Model.Hold(whole.Model.IntegersOf(whole.values, open...))
 	return Instance{Name: whole.Name, Model: part.Model, Start: part.Of(whole.values), toProof: true}
 }

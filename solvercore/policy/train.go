@@ -91,7 +91,7 @@ type state struct {
 	Spent                time.Duration
 	Report               Report
 	Profile              Profile
-	// Finishes says that some solve of a whole instance has finished, and Branches that one has finished or grown a tree.
+	// Finishes says that some solve of a whole instance has finished, and Branches that one has finished or grown a tree unsplit.
 	Finishes, Branches bool
 	// Choices are the search's best: of the settings alone, then with a start on offer, then with the network too.
 	Choices []settings.Choice

@@ -112,12 +112,13 @@ func (t *training) stillInDoubt(arms map[Arm]*Policy) map[Arm]*Policy {
 	return others
 }
 
-// trialLimit is the time limit of one solve. It leaves room for twelve trials, or four if that would make it very short.
+// trialLimit is the time limit of one solve. It leaves room for a trial of each instance, up to twelve, or for four if that
+// would make it very short.
 func (t *training) trialLimit(arms int) time.Duration {
 	const short = 10 * time.Second
 	perArm := t.stageLength() / time.Duration(arms)
 	threadTime := perArm * time.Duration(t.options.Threads)
-	return min(max(threadTime/12, min(threadTime/4, short)), perArm)
+	return min(max(threadTime/time.Duration(min(len(t.pools[forTest]), 12)), min(threadTime/4, short)), perArm)
 }
 
 func (t *training) runTrial(ctx context.Context, number int, arms map[Arm]*Policy, limit time.Duration) (Trial, error) {
@@ -126,52 +127,56 @@ func (t *training) runTrial(ctx context.Context, number int, arms map[Arm]*Polic
 	if err != nil {
 		return Trial{}, err
 	}
-	trial, solves := Trial{Number: number, Instance: instance.Name, Runs: map[Arm]*Run{}}, make([]timedSolve, len(arms))
-	names := slices.Sorted(maps.Keys(arms))
-	for i := range solves {
-		arm, s := names[(i+number)%len(arms)], &solves[i] // each takes its turn at going first
+	trial, names := Trial{Number: number, Instance: instance.Name, Runs: map[Arm]*Run{}}, slices.Sorted(maps.Keys(arms))
+	for i := range names {
+		arm := names[(i+number)%len(arms)] // each takes its turn at going first
+		var history []milp.Progress
 		options := scip.Options{Limits: milp.Limits{Time: limit}, Seed: int64(number / len(pool))}
-		options.Progress = func(p milp.Progress) { s.history = append(s.history, p) }
+		options.Progress = func(p milp.Progress) { history = append(history, p) }
 		use := arms[arm].Apply(instance.Model, &options)
-		s.result, err = t.solve(ctx, instance, options)
+		result, err := t.solve(ctx, instance, options)
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return trial, err
 		}
-		s.run = &Run{
-			Result: s.result.Status, Nodes: s.result.Nodes, Decisions: use.Decisions(),
-			Objective: ifFinite(s.result.Objective), Gap: ifFinite(s.result.Gap()),
-		}
-		trial.Runs[arm] = s.run
+		trial.Runs[arm] = newRun(result, history)
+		trial.Runs[arm].Decisions = use.Decisions()
 	}
-	trial.ByGap = score(solves)
 	return trial, nil
 }
 
-type timedSolve struct {
-	result  milp.Result
-	history []milp.Progress
-	run     *Run
-}
-
-// score sets the seconds of a trial's runs. A solve that did not finish counts as the slowest. If all ran out
-// of time it returns true, and each counts until its gap was clearly below the worst that they ended with.
-func score(solves []timedSolve) (byGap bool) {
-	var slowest, widest float64
-	byGap = true
-	for _, s := range solves {
-		slowest, widest = max(slowest, s.result.CPU.Seconds()), max(widest, s.result.Distance())
-		byGap = byGap && s.result.Status == milp.TimeLimit
+func newRun(result milp.Result, history []milp.Progress) *Run {
+	run := &Run{Result: result.Status, Seconds: result.CPU.Seconds(), Nodes: result.Nodes, Objective: ifFinite(result.Objective), Gap: ifFinite(result.Gap())}
+	if result.Status != milp.TimeLimit {
+		return run
 	}
-	const clearlyBetter = 0.9 // a lead of a hair, taken early, is no speed-up
-	for _, s := range solves {
-		s.run.Seconds = slowest
-		if s.result.Status.Finished() {
-			s.run.Seconds = s.result.CPU.Seconds()
-		} else if i := slices.IndexFunc(s.history, func(p milp.Progress) bool { return p.Distance() < clearlyBetter*widest }); byGap && i >= 0 {
-			s.run.Seconds *= s.history[i].Elapsed.Seconds() / s.result.Elapsed.Seconds()
+	const worthAMark = 0.98
+	for _, p := range append(history, result.Progress) {
+		if p.Distance() < worthAMark*run.distance() {
+			run.Approach = append(run.Approach, Mark{run.Seconds * p.Elapsed.Seconds() / result.Elapsed.Seconds(), p.Distance()})
 		}
 	}
-	return byGap
+	return run
+}
+
+func (r *Run) distance() float64 {
+	if len(r.Approach) == 0 {
+		return milp.Inf
+	}
+	return r.Approach[len(r.Approach)-1].Distance
+}
+
+// SecondsBeside is a run's time for a comparison with another. One that did not finish counts as no faster than the other.
+// If both ran out of time, it counts until its distance was clearly below the other's final one.
+func (r *Run) SecondsBeside(other *Run) float64 {
+	const clearlyBetter = 0.9 // a lead of a hair, taken early, is no speed-up
+	if r.Result.Finished() {
+		return r.Seconds
+	}
+	ahead := slices.IndexFunc(r.Approach, func(m Mark) bool { return m.Distance < clearlyBetter*other.distance() })
+	if ahead >= 0 && other.Result == milp.TimeLimit {
+		return r.Approach[ahead].Seconds
+	}
+	return max(r.Seconds, other.Seconds)
 }
 
 func ifFinite(x float64) *float64 {

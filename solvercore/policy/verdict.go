@@ -20,7 +20,7 @@ func (r *Report) speedUp(before, after Arm) *SpeedUp {
 	for _, trial := range r.Trials {
 		if b, a := trial.Runs[before], trial.Runs[after]; b != nil && a != nil {
 			i := trial.Number % r.Instances.Test
-			byInstance[i] = append(byInstance[i], math.Log(max(b.Seconds, resolution)/max(a.Seconds, resolution)))
+			byInstance[i] = append(byInstance[i], math.Log(max(b.SecondsBeside(a), resolution)/max(a.SecondsBeside(b), resolution)))
 		}
 	}
 	var logs []float64
@@ -133,10 +133,11 @@ func (r *Report) decided(arm Arm) bool {
 // unfinishedTrials counts the trials in which some solve did not finish, and those in which none did.
 func unfinishedTrials(trials []Trial) (cut, byGap int) {
 	for _, trial := range trials {
-		if slices.ContainsFunc(slices.Collect(maps.Values(trial.Runs)), func(run *Run) bool { return !run.Result.Finished() }) {
+		runs := slices.Collect(maps.Values(trial.Runs))
+		if slices.ContainsFunc(runs, func(run *Run) bool { return !run.Result.Finished() }) {
 			cut++
 		}
-		if trial.ByGap {
+		if !slices.ContainsFunc(runs, func(run *Run) bool { return run.Result.Finished() }) {
 			byGap++
 		}
 	}

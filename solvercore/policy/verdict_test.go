@@ -30,31 +30,30 @@ func TestSpeedUpInterval(t *testing.T) {
 
 func TestUnfinishedSolves(t *testing.T) {
 	// solve runs for a second for each gap, and ends with the last.
-	solve := func(status milp.Status, gaps ...float64) timedSolve {
-		s := timedSolve{run: &Run{}}
+	solve := func(status milp.Status, gaps ...float64) *Run {
+		var result milp.Result
+		var history []milp.Progress
 		for i, gap := range gaps {
-			s.result.Progress = milp.Progress{Objective: 1 + gap, Bound: 1, Elapsed: time.Duration(i+1) * time.Second}
-			s.history = append(s.history, s.result.Progress)
+			result.Progress = milp.Progress{Objective: 1 + gap, Bound: 1, Elapsed: time.Duration(i+1) * time.Second}
+			history = append(history, result.Progress)
 		}
-		s.result.Status, s.result.CPU = status, s.result.Elapsed
-		return s
+		result.Status, result.CPU = status, result.Elapsed
+		return newRun(result, history)
 	}
 	none := math.Inf(1)
 	for name, c := range map[string]struct {
-		a, b  timedSolve
-		want  [2]float64
-		byGap bool
+		a, b *Run
+		want [2]float64
 	}{
-		"both finish":             {solve(milp.Optimal, 1, 0), solve(milp.GapLimit, 0.01), [2]float64{2, 1}, false},
-		"failing early is slow":   {solve(milp.Optimal, 1, 0), solve(milp.NumericalFailure, 1), [2]float64{2, 2}, false},
-		"one closes the gap more": {solve(milp.TimeLimit, 0.5, 0.5, 0.5, 0.5), solve(milp.TimeLimit, 1, 0.3, 0.2, 0.1), [2]float64{4, 2}, true},
-		"a lead of a hair":        {solve(milp.TimeLimit, 0.5, 0.5), solve(milp.TimeLimit, 0.49, 0.49), [2]float64{2, 2}, true},
-		"neither has a solution":  {solve(milp.TimeLimit, none, none), solve(milp.TimeLimit, none, none), [2]float64{2, 2}, true},
-		"one has no solution":     {solve(milp.TimeLimit, none, none), solve(milp.TimeLimit, 3, 3), [2]float64{2, 1}, true},
+		"both finish":             {solve(milp.Optimal, 1, 0), solve(milp.GapLimit, 0.01), [2]float64{2, 1}},
+		"failing early is slow":   {solve(milp.Optimal, 1, 0), solve(milp.NumericalFailure, 1), [2]float64{2, 2}},
+		"one closes the gap more": {solve(milp.TimeLimit, 0.5, 0.5, 0.5, 0.5), solve(milp.TimeLimit, 1, 0.3, 0.2, 0.1), [2]float64{4, 2}},
+		"a lead of a hair":        {solve(milp.TimeLimit, 0.5, 0.5), solve(milp.TimeLimit, 0.49, 0.49), [2]float64{2, 2}},
+		"neither has a solution":  {solve(milp.TimeLimit, none, none), solve(milp.TimeLimit, none, none), [2]float64{2, 2}},
+		"one has no solution":     {solve(milp.TimeLimit, none, none), solve(milp.TimeLimit, 3, 3), [2]float64{2, 1}},
 	} {
-		byGap := score([]timedSolve{c.a, c.b})
-		if got := [2]float64{c.a.run.Seconds, c.b.run.Seconds}; got != c.want || byGap != c.byGap {
-			t.Errorf("%s: got %v and %v", name, got, byGap)
+		if got := [2]float64{c.a.SecondsBeside(c.b), c.b.SecondsBeside(c.a)}; got != c.want {
+			t.Errorf("%s: got %v", name, got)
 		}
 	}
 }

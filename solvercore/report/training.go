@@ -97,7 +97,7 @@ func (p *page) addTrials(report *policy.Report) {
 		var points plotter.XYs
 		for _, trial := range report.Trials {
 			if before, after := trial.Runs[policy.DefaultArm], trial.Runs[arm]; before != nil && after != nil && arm != policy.DefaultArm {
-				points = append(points, plotter.XY{X: max(before.Seconds, resolution), Y: max(after.Seconds, resolution)})
+				points = append(points, plotter.XY{X: max(before.SecondsBeside(after), resolution), Y: max(after.SecondsBeside(before), resolution)})
 			}
 		}
 		c.dots(string(arm), points, colours[i%len(colours)])

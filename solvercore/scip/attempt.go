@@ -3,6 +3,7 @@
 package scip
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -120,7 +121,7 @@ func overdue(ctx context.Context, deadline time.Time) milp.Status {
 	return ""
 }
 
-// supervise reports progress until the instance ends, or is stopped, or has ignored a stop for too long.
+// supervise reports progress until the instance ends, or is stopped by a limit, or has ignored a stop for too long.
 func (s *search) supervise(ctx context.Context, in *instance, deadline time.Time, done <-chan ending) ending {
 	limited := ctx
 	if !deadline.IsZero() {
@@ -130,7 +131,7 @@ func (s *search) supervise(ctx context.Context, in *instance, deadline time.Time
 	}
 	ticker := time.NewTicker(progressEvery)
 	defer ticker.Stop()
-	for limited.Err() == nil {
+	for limited.Err() == nil && !s.closed() {
 		select {
 		case end := <-done:
 			return end
@@ -139,7 +140,7 @@ func (s *search) supervise(ctx context.Context, in *instance, deadline time.Time
 		case <-limited.Done():
 		}
 	}
-	reason := overdue(ctx, deadline)
+	reason := cmp.Or(overdue(ctx, deadline), milp.GapLimit)
 	in.interrupt()
 	if errors.Is(context.Cause(ctx), errOutrun) {
 		return ending{status: reason}

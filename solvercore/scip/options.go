@@ -17,11 +17,9 @@ type Options struct {
 	// Start is a warm start with one value for each column, NaN where it is unknown.
 	// One that is partial or infeasible is completed, or else refused in a note.
 	Start []float64
-	// Guess, if set, looks for solutions before the main search, so a proof does not depend on it. Each try searches
-	// what a guess leaves open (NaN) for a few nodes, to a share of the gap limit. It returns the best solution so far,
-	// which must not be changed, and whether there is time for more.
-	Guess  func(try func(guess []float64, gapShare float64) (best []float64, inTime bool))
-	Params Params
+	// Prelude, if set, runs before the main search.
+	Prelude func(Prelude)
+	Params  Params
 	// Threads above 1 race that many differently set solves, which share their solutions, and end at the first proof.
 	// The first is the solve that one thread would run, and alone has the Brancher. They divide the node and memory
 	// limits between them, and the path to the answer is no longer repeatable.
@@ -34,6 +32,29 @@ type Options struct {
 	Brancher Brancher
 	// BrancherLevels, if positive, confines the Brancher to nodes of a smaller depth: 1 is the root alone. SCIP's rule decides below.
 	BrancherLevels int
+}
+
+// Prelude is what may be done before the main search, within the solve's limits.
+type Prelude interface {
+	// Try searches what a guess leaves open (NaN) for a few nodes, to a share of the gap limit.
+	// It returns the best solution so far, or nil. That must not be changed.
+	Try(guess []float64, gapShare float64) (best []float64)
+	// Solve solves other models, on all the solve's threads.
+	Solve(sides ...Side) []milp.Result
+	// Prove supplies a bound, for which the caller vouches. It can end a solve at its gap limit, but never makes one optimal.
+	Prove(bound float64)
+	// Wanted reports whether there is time for more, and the gap limit has not been reached.
+	Wanted() bool
+}
+
+// Side is a model that a [Prelude] solves.
+type Side struct {
+	Model *milp.Model
+	Start []float64
+	// Params, if not nil, replace the solve's parameters and its Brancher.
+	Params   Params
+	GapShare float64 // of the solve's gap limit
+	Nodes    int64   // zero for no limit
 }
 
 // Params are SCIP's parameters by name, with values as in a settings file: {"separating/maxrounds": "0"}.

@@ -21,6 +21,7 @@ type search struct {
 	// mu guards the fields below it while an attempt runs, and keeps calls of Options.Progress apart.
 	mu      sync.Mutex
 	result  milp.Result // its bound and nodes are those of the attempts that have ended
+	proved  float64     // the bound that a prelude gave
 	running []*instance // of the attempts whose bound and nodes count
 }
 
@@ -34,7 +35,10 @@ func newSearch(model *milp.Model, options Options, began time.Time) *search {
 	return s
 }
 
-func (s *search) forgetBound() { s.result.Bound = -s.model.Sense() * milp.Inf }
+func (s *search) forgetBound() {
+	s.result.Bound = -s.model.Sense() * milp.Inf
+	s.proved = s.result.Bound
+}
 
 func (s *search) note(format string, args ...any) {
 	s.result.Notes = append(s.result.Notes, fmt.Sprintf(format, args...))

@@ -64,7 +64,9 @@ func (s *search) run(ctx context.Context) (milp.Status, error) {
 	if err := s.takeStart(ctx); err != nil {
 		return "", err
 	}
-	s.tryGuesses(ctx)
+	if s.runPrelude(ctx); s.closed() {
+		return milp.GapLimit, nil
+	}
 	a := attempt{model: s.model, params: []Params{s.options.Params}, brancher: s.options.Brancher}
 	for round := 0; ; round++ {
 		a.whole, a.start, a.seed = true, s.result.Values, s.options.Seed

@@ -61,9 +61,9 @@ func TestLazyRowsAndGuessesNeverChangeTheAnswer(t *testing.T) {
 		for j, column := range model.Columns {
 			whole[j], part[j] = column.Upper+float64(seed%2), []float64{column.Lower, math.NaN()}[j%2]
 		}
-		wantBruteForce(t, seed, model, scip.Options{Params: lazy, Guess: func(try func([]float64, float64) ([]float64, bool)) {
-			try(whole, 1)
-			try(part, 1)
+		wantBruteForce(t, seed, model, scip.Options{Params: lazy, Prelude: func(p scip.Prelude) {
+			p.Try(whole, 1)
+			p.Try(part, 1)
 		}})
 	}
 	// Only the lazy rows bound this one.

@@ -7,16 +7,12 @@ import (
 	"errors"
 	"math"
 	"slices"
-	"time"
 
 	"github.com/espalier-ops/espalier/solvercore/milp"
 )
 
-const (
-	// completionGap is good enough for a start: the main search improves on it anyway.
-	completionGap = 0.01
-	guessNodes    = 300
-)
+// completionGap is good enough for a start: the main search improves on it anyway.
+const completionGap = 0.01
 
 // takeStart turns Options.Start into a checked solution. It tries the values as they are, with zeros where they are
 // unknown, as solution files leave zeros out; then solves for the unknown ones; then also for the continuous ones.
@@ -58,30 +54,6 @@ func (s *search) takeStart(ctx context.Context) error {
 	}
 	s.note("the warm start was refused: %v, and no completion was found", fault)
 	return nil
-}
-
-// tryGuesses leaves two thirds of a time limit to the main search, which alone gives a bound.
-func (s *search) tryGuesses(ctx context.Context) {
-	if s.options.Guess == nil {
-		return
-	}
-	var deadline time.Time
-	if !s.deadline.IsZero() {
-		deadline = time.Now().Add(time.Until(s.deadline) / 3)
-	}
-	s.options.Guess(func(guess []float64, gapShare float64) ([]float64, bool) {
-		switch part := s.model.Hold(guess); {
-		case part.Broken != nil:
-		case len(part.Columns) == 0:
-			_ = s.offer(part.Whole(nil)) // a guess may be wrong
-		default:
-			a := s.sideAttempt(part.Model)
-			a.part, a.start, a.params, a.seed, a.brancher = part, part.Of(s.result.Values), []Params{s.options.Params}, s.options.Seed, s.options.Brancher
-			a.deadline, a.nodes, a.gap = deadline, guessNodes, gapShare*s.options.Limits.Gap
-			s.try(ctx, a) // any fault of SCIP's comes up again in the main search
-		}
-		return s.result.Values, overdue(ctx, deadline) == ""
-	})
 }
 
 // fix returns a variant in which each column whose value is known and allowed is held at it, and counts those columns.

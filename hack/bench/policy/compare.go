@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/espalier-ops/espalier/hack/bench/internal/bench"
@@ -16,7 +17,7 @@ const (
 	cutsOff     = "set separating emphasis off"
 	fiveRounds  = "set separating maxroundsroot 5 set separating maxrounds 0"
 	pseudocosts = "set branching pscost priority 99999"
-	scipDefault = "SCIP, default"
+	scipDefault = "default"
 
 	// A baseline is stopped at capFactor times the quickest one's time on the instance. It counts only as far as it got,
 	// which can make a baseline look faster than it is, but never slower.
@@ -39,15 +40,30 @@ func withPolicy(name, file string, threads int) side {
 	return side{name: name, solver: bench.Solvercore(*program, "--policy", file, "--threads", fmt.Sprint(threads))}
 }
 
-func baselines() []*side {
+// baselines returns those that the flag names.
+func baselines() (chosen []*side, err error) {
 	scip := func(name string, commands ...string) *side {
 		return &side{name: name, solver: bench.SCIP(commands...), isSCIP: true}
 	}
-	return []*side{
-		scip("SCIP, cuts off", cutsOff), scip("SCIP, five rounds", fiveRounds), {name: "HiGHS", solver: bench.HiGHS},
-		scip("SCIP, cuts off, pseudocosts", cutsOff, pseudocosts), scip("SCIP, five rounds, pseudocosts", fiveRounds, pseudocosts),
-		scip(scipDefault), scip("SCIP, pseudocosts", pseudocosts),
+	all := []*side{
+		scip("cuts off", cutsOff), scip("five rounds", fiveRounds), {name: "HiGHS", solver: bench.HiGHS},
+		scip("cuts off with pseudocosts", cutsOff, pseudocosts), scip("five rounds with pseudocosts", fiveRounds, pseudocosts),
+		scip(scipDefault), scip("pseudocosts", pseudocosts),
 	}
+	switch *peers {
+	case "all":
+		return all, nil
+	case "none":
+		return nil, nil
+	}
+	for name := range strings.SplitSeq(*peers, ",") {
+		at := slices.IndexFunc(all, func(s *side) bool { return s.name == name })
+		if at < 0 {
+			return nil, fmt.Errorf("there is no baseline %q", name)
+		}
+		chosen = append(chosen, all[at])
+	}
+	return chosen, nil
 }
 
 // solve counts a time-out at its limit.
@@ -94,7 +110,7 @@ func race(ctx context.Context, racing []*side, task bench.Task) error {
 	return nil
 }
 
-// compare prints a table, and returns the first of our sides' speed-up over the fastest baseline.
+// compare prints a table, and returns the first of our sides' speed-up over the fastest baseline, or 0 if none ran.
 func (f family) compare(ctx context.Context, size string, count int, policies []side) (float64, error) {
 	tasks, err := f.write(size, true, count)
 	if err != nil {
@@ -104,7 +120,10 @@ func (f family) compare(ctx context.Context, size string, count int, policies []
 	for _, s := range policies {
 		ours = append(ours, &s)
 	}
-	all := baselines()
+	all, err := baselines()
+	if err != nil {
+		return 0, err
+	}
 	racing := slices.Clone(all)
 	for k, task := range tasks {
 		for _, s := range ours {
@@ -115,7 +134,7 @@ func (f family) compare(ctx context.Context, size string, count int, policies []
 		if err := race(ctx, racing, task); err != nil {
 			return 0, err
 		}
-		if factor, due := dropFactors[k+1]; due {
+		if factor, due := dropFactors[k+1]; due && len(racing) > 0 {
 			leader := racing[0]
 			racing = slices.DeleteFunc(racing, func(s *side) bool {
 				behind := s.mean() > factor*leader.mean() || s.mean() >= leader.mean() && s.medianGap() > factor*max(leader.medianGap(), f.gap, 1e-4)
@@ -123,7 +142,7 @@ func (f family) compare(ctx context.Context, size string, count int, policies []
 			})
 		}
 	}
-	baseline := racing[0]
+	baseline := slices.Concat(racing, ours)[0]
 	slices.SortStableFunc(all, func(a, b *side) int { return cmp.Or(len(b.solves)-len(a.solves), compareSides(a, b)) })
 	bench.Header(f.name+" "+size, "Instances", "Seconds", "Nodes", "Finished", "Median gap", "Speed-up over "+baseline.name, "Wins")
 	for _, s := range slices.Concat(ours, all) {
@@ -131,6 +150,9 @@ func (f family) compare(ctx context.Context, size string, count int, policies []
 	}
 	if !sameOptima(ours, all, f.gap) {
 		return 0, errors.New("an optimum differs from SCIP's")
+	}
+	if len(all) == 0 {
+		return 0, nil
 	}
 	return baseline.mean() / ours[0].mean(), nil
 }

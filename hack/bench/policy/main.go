@@ -24,6 +24,7 @@ var (
 	count     = flag.Int("count", 20, "unseen instances to time")
 	limit     = flag.Duration("limit", time.Minute, "time limit of each solve")
 	larger    = flag.Int("larger", 20, "unseen instances to time one size up")
+	peers     = flag.String("baselines", "all", "all, none, or names as the tables print them, with commas between")
 	ablate    = flag.Bool("no-network", true, "also train and time a policy with no network")
 	asInPaper = flag.Bool("default", true, "run SCIP's default to the limit, as the paper's Table 2 does, even when it is not the fastest")
 	threads   = flag.Int("threads", 2, "if above 1, also time the policy on this many threads")
@@ -45,14 +46,13 @@ const (
 )
 
 var families = []family{
-	{"jobshop", "11x11", "12x12", 120, 0, 2},
+	{"jobshop", "10x10", "11x11", 120, 0, 2},
 	{"deliveries", "21", "28", 120, 0.008, 2},
 	{"setcover", "500x1000", "600x1000", 120, 0, 1},
 	{"auctions", "120x600", "150x750", 120, 0, 1},
 	{"facilities", "60x60", "80x80", 120, 0, 1},
 	{"indset", "500", "600", 120, 0, 1},
 	{"jobshop", "7x7", "", 120, 0, 0},
-	{"jobshop", "10x10", "", 120, 0, 0},
 	{"deliveries", "420", "", 24, 0.008, 0},
 	{realFamily, "", "", 35, 0, 0},
 }

@@ -2,7 +2,6 @@
 package near
 
 import (
-	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -79,16 +78,4 @@ func (g *Graph) Around(first []int32, count int, random *rand.Rand) (found []int
 		take(j)
 	}
 	return found
-}
-
-// Open returns a solution's integer values, with NaN for the given columns and for the continuous ones.
-func (g *Graph) Open(solution []float64, columns []int32) []float64 {
-	guess := slices.Repeat([]float64{math.NaN()}, len(solution))
-	for _, j := range g.Integers {
-		guess[j] = solution[j]
-	}
-	for _, j := range columns {
-		guess[j] = math.NaN()
-	}
-	return guess
 }

@@ -22,7 +22,7 @@ func TestNeighboursFollowShortRows(t *testing.T) {
 	}
 	g := NewGraph(model)
 	for seed := range uint64(10) {
-		guess := g.Open(make([]float64, columns), g.Around(nil, wanted, rand.New(rand.NewPCG(seed, 0))))
+		guess := model.IntegersOf(make([]float64, columns), g.Around(nil, wanted, rand.New(rand.NewPCG(seed, 0)))...)
 		open, borders := 0, 0
 		for j, value := range guess {
 			if math.IsNaN(value) {

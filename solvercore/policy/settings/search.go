@@ -47,7 +47,7 @@ type Options struct {
 	Left   func() time.Duration
 	// MaxHeats ends the search early on easy families.
 	MaxHeats int
-	// Offered lists the learned factors that a [Solver] can follow.
+	// Offered lists the learned levels that a [Solver] can follow.
 	Offered []string
 	// Heats resumes a search from what an earlier attempt gave to Save.
 	Heats [][]Run
@@ -91,7 +91,7 @@ func Search(ctx context.Context, options Options) ([][]Run, error) {
 	return s.Heats, err
 }
 
-// Best returns the choice that the heats recommend, given these learned factors. It is empty if nothing beats SCIP's
+// Best returns the choice that the heats recommend, given these learned levels. It is empty if nothing beats SCIP's
 // defaults, or if there was no comparison at all.
 func Best(heats [][]Run, offered ...string) Choice {
 	if len(telling(heats)) == 0 {
@@ -183,7 +183,11 @@ func (s *search) runHeat(ctx context.Context, heat int) error {
 func (s *search) entrant(heats [][]Run, heat, turn int, source rand.Source) Choice {
 	if heat < portfolioHeats {
 		// If no run finishes there may be few runs in all, so the heats begin at different places.
-		return portfolio[(turn+heat*len(portfolio)/4)%len(portfolio)]
+		choice := portfolio[(turn+heat*len(portfolio)/4)%len(portfolio)]
+		if slices.Contains(s.Offered, Split) && turn > 0 && !heats[heat][0].Finished {
+			return choice.With(Start, Split) // the whole model is too slow to tell settings apart
+		}
+		return choice
 	}
 	b := fit(heats)
 	favourite := b.recommend(s.Offered)
@@ -193,7 +197,7 @@ func (s *search) entrant(heats [][]Run, heat, turn int, source rand.Source) Choi
 	// A learned level meets the favourite first, so that even a search of one heat has tried it.
 	for _, f := range factors {
 		for _, l := range f.levels[1:] {
-			if slices.Contains(s.Offered, f.name) && !tried(heats, f.name, l.name) {
+			if learned(f.name) && slices.Contains(s.Offered, l.name) && !tried(heats, f.name, l.name) {
 				return favourite.With(f.name, l.name)
 			}
 		}

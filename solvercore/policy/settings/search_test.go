@@ -127,7 +127,7 @@ func TestALearnedPartIsChosenOnlyIfOfferedAndFaster(t *testing.T) {
 		t.Errorf("before the offer: got %v, %v", choice, err)
 	}
 	options := w.options(10 * time.Minute)
-	options.Offered = []string{Network, Start}
+	options.Offered = []string{Everywhere, NearRoot, Recall, FixUnanimous, FixUsual, Polish}
 	if choice, err := best(t.Context(), options); err != nil || choice[Network] != Everywhere || choice[Start] != "" {
 		t.Errorf("got %v, %v", choice, err)
 	}

@@ -58,7 +58,7 @@ const (
 	lightStrong = reliability + "maxreliable=1" + reliability + "maxlookahead=4" + reliability + "maxproprounds=0"
 )
 
-// These factors set no parameter. They stand for what training has learned, and are searched only once they are offered.
+// These factors set no parameter. They stand for what training has learned, and a level is searched only once it is offered.
 const (
 	Network    = "network"
 	Everywhere = "everywhere"
@@ -69,6 +69,7 @@ const (
 	FixUnanimous = "fix the unanimous"
 	FixUsual     = "fix the usual"
 	Polish       = "polish"
+	Split        = "split"
 )
 
 func learned(name string) bool { return name == Network || name == Start }
@@ -84,7 +85,7 @@ var factors = []factor{
 		{"lazy pairs and cuts", 0.3, set("separating/emphasis=fast", lazy+"=2")},
 	}},
 	{Network, 0.5, []level{byDefault, {Everywhere, -0.2, nil}, {NearRoot, -0.1, nil}}},
-	{Start, 0.4, []level{byDefault, {Recall, -0.05, nil}, {FixUnanimous, 0, nil}, {FixUsual, 0, nil}, {Polish, 0, nil}}},
+	{Start, 0.4, []level{byDefault, {Recall, -0.05, nil}, {FixUnanimous, 0, nil}, {FixUsual, 0, nil}, {Polish, 0, nil}, {Split, 0, nil}}},
 	{"cuts", 0.5, []level{
 		byDefault,
 		{"off", -0.3, set("separating/emphasis=off")},
@@ -228,15 +229,15 @@ func (c Choice) positions() []int {
 }
 
 // cheapest returns the choice with the least sum of effects. A level must beat its factor's default by the margin,
-// which is given both positions. Of the learned factors, it sets only those offered.
+// which is given both positions. Of the learned levels, it takes only those offered.
 func cheapest(effects []float64, offered []string, margin func(level, standard int) float64) Choice {
 	choice, gains := Choice{}, map[string]float64{}
 	for k, f := range slices.Backward(factors) {
-		if learned(f.name) && !slices.Contains(offered, f.name) {
-			continue
-		}
 		first, best := firstLevels[k], 0.0
 		for at, l := range f.levels {
+			if learned(f.name) && !slices.Contains(offered, l.name) {
+				continue
+			}
 			gain := effects[first] - effects[first+at]
 			net := gain - margin(first+at, first)
 			for _, masked := range masks[[2]string{f.name, l.name}] {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/espalier-ops/espalier/solvercore/milp"
 	"github.com/espalier-ops/espalier/solvercore/policy/near"
+	"github.com/espalier-ops/espalier/solvercore/scip"
 )
 
 const (
@@ -23,18 +24,18 @@ const (
 // polisher fits an old solution to a new model, and then improves it one neighbourhood at a time.
 type polisher struct {
 	*near.Graph
+	scip.Prelude
 	model  *milp.Model
-	try    Try
 	random *rand.Rand
 }
 
-func polish(model *milp.Model, old []float64, try Try) {
-	p := polisher{near.NewGraph(model), model, try, rand.New(rand.NewPCG(0, 0))}
-	best, inTime := p.repair(old)
-	for open := fewestOpen; best != nil && inTime && open <= mostOpen; {
+func polish(model *milp.Model, old []float64, prelude scip.Prelude) {
+	p := polisher{near.NewGraph(model), prelude, model, rand.New(rand.NewPCG(0, 0))}
+	best := p.repair(old)
+	for open := fewestOpen; best != nil && p.Wanted() && open <= mostOpen; {
 		before := model.Objective(best)
 		count := min(open, (len(p.Integers)+3)/4)
-		if best, inTime = p.sweep(best, count); math.Abs(before-model.Objective(best)) <= littleGain*math.Abs(before) {
+		if best = p.sweep(best, count); math.Abs(before-model.Objective(best)) <= littleGain*math.Abs(before) {
 			if count < open {
 				return
 			}
@@ -44,10 +45,10 @@ func polish(model *milp.Model, old []float64, try Try) {
 }
 
 // repair opens the columns round each row that the old solution breaks, and more of them until there is a solution.
-func (p polisher) repair(old []float64) (best []float64, inTime bool) {
-	broken := p.model.Hold(p.Open(old, nil)).Broken
+func (p polisher) repair(old []float64) (best []float64) {
+	broken := p.model.Hold(old).Broken
 	if len(broken) > mostBroken {
-		return nil, true
+		return nil
 	}
 	for more := fewestOpen; more <= mostOpen; more *= growth {
 		var open []int32
@@ -55,18 +56,21 @@ func (p polisher) repair(old []float64) (best []float64, inTime bool) {
 			columns, _ := p.model.Terms(row)
 			open = append(open, p.Around(columns, len(columns)+more, p.random)...)
 		}
-		if best, inTime = p.try(p.Open(old, open), anySolution); best != nil || !inTime || broken == nil {
+		if best = p.Try(p.model.IntegersOf(old, open...), anySolution); best != nil || !p.Wanted() || broken == nil {
 			break
 		}
 	}
-	return best, inTime
+	return best
 }
 
 // sweep solves as many sub-MIPs as could open every integer column once. Each begins at one that has not been open yet.
-func (p polisher) sweep(best []float64, count int) (_ []float64, inTime bool) {
+func (p polisher) sweep(best []float64, count int) []float64 {
 	done, left := make([]bool, len(best)), len(p.Integers)
 	for _, k := range p.random.Perm(len(p.Integers)) {
-		if done[p.Integers[k]] || left <= 0 {
+		if left <= 0 || !p.Wanted() {
+			break
+		}
+		if done[p.Integers[k]] {
 			continue
 		}
 		left -= count
@@ -74,9 +78,7 @@ func (p polisher) sweep(best []float64, count int) (_ []float64, inTime bool) {
 		for _, j := range open {
 			done[j] = true
 		}
-		if best, inTime = p.try(p.Open(best, open), gapShare*float64(count)/float64(len(p.Integers))); !inTime {
-			return best, false
-		}
+		best = p.Try(p.model.IntegersOf(best, open...), gapShare*float64(count)/float64(len(p.Integers)))
 	}
-	return best, true
+	return best
 }

@@ -31,20 +31,20 @@ func TestPolishRepairsAndImprovesAnOldSolution(t *testing.T) {
 	model := shelves(demands)
 	old := Keep(model, slices.Repeat([]float64{4, 0, 0}, blocks)) // dear everywhere, and too little in two places
 	s := New(ShapeOf(model), []Solution{old}, Recipe{Polish: true})
-	var polished []float64
-	_, err := scip.Solve(t.Context(), model, scip.Options{Guess: func(try Try) {
-		s.Guess(model, func(guess []float64, gapShare float64) (best []float64, inTime bool) {
-			if open := len(model.Hold(guess).Columns); open > len(guess)/4 {
-				t.Errorf("a sub-MIP has %d of %d columns", open, len(guess))
-			}
-			polished, inTime = try(guess, gapShare)
-			return polished, inTime
-		})
+	w := &watcher{}
+	_, err := scip.Solve(t.Context(), model, scip.Options{Prelude: func(prelude scip.Prelude) {
+		w.Prelude = prelude
+		s.Run(model, w)
 	}})
-	if err != nil || model.Check(polished) != nil {
-		t.Fatal(err, model.Check(polished))
+	if err != nil || model.Check(w.best) != nil {
+		t.Fatal(err, model.Check(w.best))
 	}
-	if got, want := model.Objective(polished), 5.0*(blocks+2); got != want {
+	for _, guess := range w.tried {
+		if open := len(model.Hold(guess).Columns); open > len(guess)/4 {
+			t.Errorf("a sub-MIP has %d of %d columns", open, len(guess))
+		}
+	}
+	if got, want := model.Objective(w.best), 5.0*(blocks+2); got != want {
 		t.Errorf("the start costs %v, and the optimum %v", got, want)
 	}
 }

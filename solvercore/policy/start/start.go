@@ -12,6 +12,8 @@ import (
 	"slices"
 
 	"github.com/espalier-ops/espalier/solvercore/milp"
+	"github.com/espalier-ops/espalier/solvercore/policy/split"
+	"github.com/espalier-ops/espalier/solvercore/scip"
 )
 
 // Caps that keep a policy small enough for a ConfigMap.
@@ -76,6 +78,8 @@ func (s Solution) dense(columns int) []float64 {
 type Start struct {
 	Shape Shape      `json:"shape"`
 	Past  []Solution `json:"past"`
+	// Prices are those of the rows that link the blocks, in order.
+	Prices []float64 `json:"prices,omitempty"`
 	Recipe
 }
 
@@ -85,6 +89,8 @@ type Recipe struct {
 	Agreement float64 `json:"agreement,omitempty"`
 	// Polish takes the cheapest whether or not it fits, repairs it, and improves it in many small sub-MIPs.
 	Polish bool `json:"polish,omitempty"`
+	// Split solves the model block by block, which also gives a bound. It needs no past solution.
+	Split bool `json:"split,omitempty"`
 }
 
 // New keeps as many of the solutions as fit, from the first on.
@@ -136,48 +142,51 @@ func (s *Start) Related() bool {
 	return differing < (1-leastKappa)*2*density*(1-density)*float64(s.Shape.Integers) // false for NaN, with under two solutions
 }
 
-// Try searches what a guess leaves open, which is NaN, to a share of the solve's gap limit. It returns the best solution
-// so far, or nil, and whether there is time for more.
-type Try = func(guess []float64, gapShare float64) (best []float64, inTime bool)
-
 // gapShare leaves half of the gap limit to the bound.
 const gapShare = 0.5
 
-// Guess tries starts for a model. It has none for a model of another shape.
-func (s *Start) Guess(model *milp.Model, try Try) {
-	if len(s.Past) == 0 || ShapeOf(model) != s.Shape {
-		return
-	}
-	past := make([][]float64, len(s.Past))
-	for i, solution := range s.Past {
-		past[i] = solution.dense(s.Shape.Columns)
-	}
-	slices.SortStableFunc(past, func(a, b []float64) int {
-		return cmp.Compare(model.Sense()*model.Objective(a), model.Sense()*model.Objective(b))
-	})
-	if s.Polish {
-		polish(model, past[0], try)
-		return
-	}
-	for _, guess := range past {
-		if openContinuous(model, guess); model.Hold(guess).Broken == nil {
-			try(guess, gapShare)
-			break
+// Run is the prelude of a model's solve. It returns the best prices that it found, if it split the model.
+// The past solutions go unused for a model of another shape.
+func (s *Start) Run(model *milp.Model, prelude scip.Prelude) (prices []float64) {
+	past := s.guesses(model)
+	switch {
+	case s.Split:
+		if blocks := split.Find(model); blocks != nil {
+			return blocks.Solve(prelude, s.Prices, past)
+		}
+	case len(past) == 0:
+	case s.Polish:
+		polish(model, past[0], prelude)
+	default:
+		if i := slices.IndexFunc(past, func(guess []float64) bool { return model.Hold(guess).Broken == nil }); i >= 0 {
+			prelude.Try(past[i], gapShare)
+		}
+		if s.Agreement > 0 {
+			prelude.Try(consensus(past, s.Agreement), gapShare)
 		}
 	}
-	if s.Agreement > 0 {
-		guess := consensus(past, s.Agreement)
-		openContinuous(model, guess)
-		try(guess, gapShare)
-	}
+	return nil
 }
 
-func openContinuous(model *milp.Model, guess []float64) {
-	for j, column := range model.Columns {
-		if !column.Kind.Integral() {
-			guess[j] = math.NaN()
-		}
+// guesses returns the past solutions with their continuous columns open, the cheapest first.
+func (s *Start) guesses(model *milp.Model) (past [][]float64) {
+	if ShapeOf(model) != s.Shape {
+		return nil
 	}
+	type guess struct {
+		values []float64
+		cost   float64
+	}
+	var ranked []guess
+	for _, solution := range s.Past {
+		values := solution.dense(s.Shape.Columns)
+		ranked = append(ranked, guess{model.IntegersOf(values), model.Sense() * model.Objective(values)})
+	}
+	slices.SortStableFunc(ranked, func(a, b guess) int { return cmp.Compare(a.cost, b.cost) })
+	for _, g := range ranked {
+		past = append(past, g.values)
+	}
+	return past
 }
 
 // consensus needs an agreement above one half, so that only the median can reach it.

@@ -6,14 +6,27 @@ import (
 	"testing"
 
 	"github.com/espalier-ops/espalier/solvercore/milp"
+	"github.com/espalier-ops/espalier/solvercore/scip"
 )
 
-func guesses(s *Start, model *milp.Model) (tried [][]float64) {
-	s.Guess(model, func(guess []float64, _ float64) ([]float64, bool) {
-		tried = append(tried, guess)
-		return nil, true
-	})
-	return tried
+// watcher records the guesses, and passes them on if it has a prelude.
+type watcher struct {
+	scip.Prelude
+	tried [][]float64
+	best  []float64
+}
+
+func (w *watcher) Try(guess []float64, gapShare float64) []float64 {
+	if w.tried = append(w.tried, guess); w.Prelude != nil {
+		w.best = w.Prelude.Try(guess, gapShare)
+	}
+	return w.best
+}
+
+func guesses(s *Start, model *milp.Model) [][]float64 {
+	w := &watcher{}
+	s.Run(model, w)
+	return w.tried
 }
 
 func TestGuessesRecallTheBestThatFitsAndFixWhatIsAgreed(t *testing.T) {

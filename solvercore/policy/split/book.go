@@ -1,0 +1,159 @@
+package split
+
+import (
+	"math"
+	"slices"
+
+	"github.com/espalier-ops/espalier/solvercore/milp"
+)
+
+// plan is a solution of one block.
+type plan struct {
+	values []float64
+	cost   float64
+	use    []milp.Term // of the links
+}
+
+func (p plan) pricedCost(prices []float64) float64 {
+	cost := p.cost
+	for _, use := range p.use {
+		cost += prices[use.Column] * use.Value
+	}
+	return cost
+}
+
+// book holds the known plans of each block.
+type book struct {
+	*Blocks
+	plans [][]plan
+}
+
+func (b *Blocks) newBook() *book { return &book{b, make([][]plan, len(b.blocks))} }
+
+func (b *book) add(block int, values []float64) {
+	if values == nil || slices.ContainsFunc(b.plans[block], func(p plan) bool { return slices.Equal(p.values, values) }) {
+		return
+	}
+	p, use := plan{values: values, cost: b.blocks[block].Objective(values)}, make([]float64, len(b.links))
+	for k, j := range b.blocks[block].columns {
+		for _, term := range b.uses[j] {
+			use[term.Column] += term.Value * values[k]
+		}
+	}
+	for link, amount := range use {
+		if amount != 0 {
+			p.use = append(p.use, milp.Term{Column: link, Value: amount})
+		}
+	}
+	b.plans[block] = append(b.plans[block], p)
+}
+
+// addWhole takes each block's plan from a guess at the whole model, where that settles the block and solves it.
+func (b *book) addWhole(guess []float64) {
+	for k, block := range b.blocks {
+		values := make([]float64, len(block.columns))
+		for at, j := range block.columns {
+			values[at] = guess[j]
+		}
+		if part := block.Hold(values); len(part.Columns) == 0 && part.Broken == nil {
+			b.add(k, part.Whole(nil))
+		}
+	}
+}
+
+// cheapest returns a block's best known plan under the prices, or the zero plan.
+func (b *book) cheapest(block int, prices []float64) (best plan) {
+	for _, p := range b.plans[block] {
+		if best.values == nil || p.pricedCost(prices) < best.pricedCost(prices) {
+			best = p
+		}
+	}
+	return best
+}
+
+// pricing returns an LP whose first columns are the prices, within a radius of the centre, that would give the highest
+// bound if the known plans were all there are. Its optimum is that bound.
+func (b *book) pricing(centre, radius []float64) *milp.Model {
+	lp := &milp.Model{Maximize: true, Offset: b.model.Sense() * b.model.Offset}
+	for k := range b.links {
+		lp.AddContinuous("", centre[k]-radius[k], centre[k]+radius[k], 0)
+	}
+	// under keeps a column at most the constant plus scale times the priced use.
+	under := func(column int, constant, scale float64, use []milp.Term) {
+		terms := []milp.Term{{Column: column, Value: 1}}
+		for _, term := range use {
+			terms = append(terms, milp.Term{Column: term.Column, Value: -scale * term.Value})
+		}
+		lp.AddRow("", -milp.Inf, scale*constant, terms...)
+	}
+	// atBest adds a column for the least of a priced cost times x, between two bounds.
+	atBest := func(cost float64, use []milp.Term, lower, upper float64) {
+		column := lp.AddContinuous("", -milp.Inf, milp.Inf, 1)
+		if math.IsInf(lower, 0) && math.IsInf(upper, 0) {
+			lp.Columns[column].Upper = 0
+		}
+		for _, end := range []float64{lower, upper} {
+			if math.IsInf(end, 0) {
+				under(lp.AddContinuous("", 0, 0, 0), cost, math.Copysign(1, end), use)
+			} else {
+				under(column, cost, end, use)
+			}
+		}
+	}
+	for k, i := range b.links {
+		atBest(0, []milp.Term{{Column: k, Value: -1}}, b.model.Rows[i].Lower, b.model.Rows[i].Upper)
+	}
+	for _, j := range b.loose {
+		lower, upper := hull(b.model.Columns[j])
+		atBest(b.model.Sense()*b.model.Columns[j].Cost, b.uses[j], lower, upper)
+	}
+	for _, plans := range b.plans {
+		column := lp.AddContinuous("", -milp.Inf, milp.Inf, 1)
+		for _, p := range plans {
+			under(column, p.cost, 1, p.use)
+		}
+	}
+	return lp
+}
+
+// choosing returns a model that picks one plan for each block so that the links hold, and a function that turns its
+// solutions into points of the whole model.
+func (b *book) choosing() (model *milp.Model, whole func(choice []float64) []float64) {
+	model = &milp.Model{Offset: b.model.Sense() * b.model.Offset}
+	links := make([][]milp.Term, len(b.links))
+	enter := func(column int, use []milp.Term) milp.Term {
+		for _, term := range use {
+			links[term.Column] = append(links[term.Column], milp.Term{Column: column, Value: term.Value})
+		}
+		return milp.Term{Column: column, Value: 1}
+	}
+	for _, j := range b.loose {
+		column := b.model.Columns[j]
+		column.Cost *= b.model.Sense()
+		enter(model.AddColumn(column), b.uses[j])
+	}
+	for _, plans := range b.plans {
+		var one []milp.Term
+		for _, p := range plans {
+			one = append(one, enter(model.AddBinary("", p.cost), p.use))
+		}
+		model.AddRow("", 1, 1, one...)
+	}
+	for k, i := range b.links {
+		model.AddRow("", b.model.Rows[i].Lower, b.model.Rows[i].Upper, links[k]...)
+	}
+	return model, func(choice []float64) []float64 {
+		point := make([]float64, len(b.model.Columns))
+		for k, j := range b.loose {
+			point[j] = choice[k]
+		}
+		choice = choice[len(b.loose):]
+		for k, plans := range b.plans {
+			for at, value := range plans[slices.Index(choice[:len(plans)], 1)].values {
+				point[b.blocks[k].columns[at]] = value
+			}
+			choice = choice[len(plans):]
+		}
+		return point
+	}
+}
