@@ -54,6 +54,9 @@ func (t *training) conclude() *Policy {
 	report.Seconds = s.Spent.Seconds()
 	p := choose(report, t.ladder())
 	report.Summary = strings.TrimSpace(s.NoNetwork + " " + report.Summary)
+	if p.Start != nil && p.Start.Split {
+		report.Summary += " The start solves a model block by block, which also gives a bound."
+	}
 	if report.SubMIPs {
 		report.Summary += " Whole instances outlast the budget, so the samples come from sub-MIPs."
 	}
