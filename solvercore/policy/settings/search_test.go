@@ -36,7 +36,7 @@ func TestEveryLevelIsAllowedAndKeepsTheOptimum(t *testing.T) {
 			}
 			optima = append(optima, result.Objective)
 			for name := range params {
-				if owner := owners[name]; owner != "" && owner != f.name && owner != "relaxation" {
+				if owner := owners[name]; owner != "" && owner != f.name && owner != "relaxation" && owner != Network {
 					t.Errorf("%s and %s both set %s", owner, f.name, name)
 				}
 				owners[name] = f.name
@@ -133,6 +133,16 @@ func TestALearnedPartIsChosenOnlyIfOfferedAndFaster(t *testing.T) {
 	}
 }
 
+func TestSettingsAreRacedOnBlocksWhereTheWholeModelIsTooSlow(t *testing.T) {
+	w := newWorld(10*time.Minute, 1)
+	w.effects[Start+"="+Split] = -4.5
+	options := w.options(10 * time.Minute)
+	options.Offered = []string{Split}
+	if choice, err := best(t.Context(), options); err != nil || choice[Start] != Split || choice["cuts"] != "off" || !timed(w.saved[0]) {
+		t.Errorf("got %v, %v", choice, err)
+	}
+}
+
 func TestFindsWhatThePortfolioLacks(t *testing.T) {
 	const length = 15 * time.Minute
 	for seed := range uint64(3) {
@@ -146,9 +156,9 @@ func TestFindsWhatThePortfolioLacks(t *testing.T) {
 
 func TestPrefersALevelThatMasksOthersOnlyIfItBeatsThemAll(t *testing.T) {
 	w := newWorld(40*time.Second, 1)
-	w.effects["lp/solvefreq=-1"] = -2.5
+	w.effects["lp/solvefreq=-1"], w.effects["presolving/maxrestarts=0"] = -2.5, -0.5
 	choice, err := best(t.Context(), w.options(10*time.Minute))
-	if err != nil || choice.UsesLP() || choice["cuts"] != "" || choice["conflicts"] != "off" {
+	if err != nil || choice.UsesLP() || choice["cuts"] != "" || choice["restarts"] != "off" {
 		t.Errorf("got %v, %v", choice, err)
 	}
 	w = newWorld(40*time.Second, 1)

@@ -49,6 +49,8 @@ const (
 	tableauCuts     = "gomory gomorymi strongcg"
 	dives           = "adaptivediving conflictdiving distributiondiving farkasdiving feaspump fracdiving guideddiving linesearchdiving objpscostdiving pscostdiving rootsoldiving veclendiving"
 	subMIPs         = "alns crossover gins lpface rens rins"
+	oneClause       = "conflict/fuiplevels=1 conflict/reconvlevels=0 conflict/maxvarsfac=1"
+	pseudocosts     = "branching/pscost/priority=99999"
 	reliability     = " branching/relpscost/"
 	noStrong        = reliability + "minreliable=0" + reliability + "maxreliable=0"
 	// Lazy rows come back through their constraint handlers' separation, which must then run at every node until none is broken.
@@ -58,7 +60,7 @@ const (
 	lightStrong = reliability + "maxreliable=1" + reliability + "maxlookahead=4" + reliability + "maxproprounds=0"
 )
 
-// These factors set no parameter. They stand for what training has learned, and a level is searched only once it is offered.
+// These factors stand for what training has learned, and a level is searched only once it is offered.
 const (
 	Network    = "network"
 	Everywhere = "everywhere"
@@ -78,13 +80,14 @@ var factors = []factor{
 	{"relaxation", 0.7, []level{
 		byDefault,
 		// Where the LP bound is weak, as with big-M orderings, propagation and conflict learning do better alone.
-		{"none", 0.5, set("lp/solvefreq=-1 separating/emphasis=off heuristics/emphasis=off nodeselection/restartdfs/stdpriority=999999")},
+		{"none", 0.5, set("lp/solvefreq=-1 separating/emphasis=off heuristics/emphasis=off nodeselection/restartdfs/stdpriority=999999", oneClause)},
 		// Many models are mostly short rows, such as x <= y, of which few are ever tight.
 		{"lazy pairs", 0, set("separating/emphasis=off", lazy+"=2")},
 		{"lazy triples", 0.2, set("separating/emphasis=off", lazy+"=3")},
 		{"lazy pairs and cuts", 0.3, set("separating/emphasis=fast", lazy+"=2")},
 	}},
-	{Network, 0.5, []level{byDefault, {Everywhere, -0.2, nil}, {NearRoot, -0.1, nil}}},
+	// Below the network, SCIP's own rule would begin its strong branching just where that is worth least.
+	{Network, 0.5, []level{byDefault, {Everywhere, -0.2, nil}, {NearRoot, -0.1, set(pseudocosts)}}},
 	{Start, 0.4, []level{byDefault, {Recall, -0.05, nil}, {FixUnanimous, 0, nil}, {FixUsual, 0, nil}, {Polish, 0, nil}, {Split, 0, nil}}},
 	{"cuts", 0.5, []level{
 		byDefault,
@@ -102,7 +105,7 @@ var factors = []factor{
 	}},
 	{"branching", 0.3, []level{
 		byDefault,
-		{"pseudocosts", 0, set("branching/pscost/priority=99999")},
+		{"pseudocosts", 0, set(pseudocosts)},
 		{"no strong", 0, set(noStrong)},
 		{"light strong", -0.1, set(lightStrong)},
 		{"short strong", -0.2, set(lightStrong + reliability + "inititer=10" + reliability + "initcand=10")},
@@ -131,7 +134,7 @@ var factors = []factor{
 		byDefault,
 		{"off", -0.05, set("conflict/enable=false")},
 		{"propagation", 0, set("conflict/useinflp=o conflict/useboundlp=o conflict/usesb=false")},
-		{"one long clause", 0, set("conflict/fuiplevels=1 conflict/reconvlevels=0 conflict/maxvarsfac=1")},
+		{"one long clause", 0, set(oneClause)},
 	}},
 	{"nodes", 0.15, []level{
 		byDefault,
@@ -164,7 +167,7 @@ var portfolio = []Choice{
 	{"cuts": "five rounds"},
 	{"cuts": "off", "branching": "short strong", "heuristics": "rounding", "conflicts": "off"},
 	{"relaxation": "lazy pairs", "branching": "light strong", "heuristics": "rounding", "restarts": "off", "presolving": "fast"},
-	{"relaxation": "none", "conflicts": "one long clause", "presolving": "fast"},
+	{"relaxation": "none", "presolving": "fast"},
 	{"cuts": "off", "branching": "pseudocosts"},
 	{"cuts": "one round", "branching": "short strong", "heuristics": "fast", "restarts": "off", "conflicts": "off"},
 	{"cuts": "root", "branching": "short strong", "heuristics": "aggressive"},
@@ -202,11 +205,12 @@ func (c Choice) UsesLP() bool { return c["relaxation"] != "none" }
 // masks lists the factors that a level overrides or leaves with nothing to do. They stay at their defaults, rather than
 // be judged on noise. A factor masks only later ones.
 var masks = map[[2]string][]string{
-	{"relaxation", "none"}:                {Network, "cuts", "separators", "branching", "heuristics", "nodes", "pricing"},
+	{"relaxation", "none"}:                {Network, "cuts", "separators", "branching", "heuristics", "conflicts", "nodes", "pricing"},
 	{"relaxation", "lazy pairs"}:          {"cuts", "separators"},
 	{"relaxation", "lazy triples"}:        {"cuts", "separators"},
 	{"relaxation", "lazy pairs and cuts"}: {"cuts"},
 	{Network, Everywhere}:                 {"branching"},
+	{Network, NearRoot}:                   {"branching"},
 	{"cuts", "off"}:                       {"separators"},
 }
 
