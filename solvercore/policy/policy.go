@@ -7,6 +7,7 @@ package policy
 import (
 	"maps"
 	"math"
+	"strings"
 	"sync/atomic"
 
 	"github.com/espalier-ops/espalier/solvercore/milp"
@@ -130,14 +131,15 @@ func (p *Policy) Apply(model *milp.Model, options *scip.Options) *Use {
 	}
 	params := scip.Params{}
 	maps.Copy(params, p.Settings)
+	if p.Start != nil && p.Start.Suits(model) {
+		options.Prelude = func(prelude scip.Prelude) { use.prices = p.Start.Run(model, prelude) }
+	} else if p.Start != nil {
+		// They were chosen with a solution in hand, and may never find one alone.
+		maps.DeleteFunc(params, func(name, _ string) bool { return strings.HasPrefix(name, "heuristics/") })
+		use.Note = "the policy's past solutions went unused, as their models had other columns, so SCIP's default heuristics ran"
+	}
 	maps.Copy(params, options.Params)
 	options.Params = params
-	if p.Start != nil {
-		options.Prelude = func(prelude scip.Prelude) { use.prices = p.Start.Run(model, prelude) }
-		if len(p.Start.Past) > 0 && start.ShapeOf(model) != p.Start.Shape {
-			use.Note = "the policy's past solutions went unused, as their models had other columns"
-		}
-	}
 	if p.Network != nil {
 		options.BrancherLevels = p.Network.Levels
 		options.Brancher = &brancher{

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/espalier-ops/espalier/solvercore/policy/start"
 	"github.com/espalier-ops/espalier/solvercore/scip"
 )
 
@@ -35,5 +36,17 @@ func TestANetworkTrainedOnShuffledLabelsIsDropped(t *testing.T) {
 	p, report, err := Train(t.Context(), family("auctions", "40x200", 120), options)
 	if err != nil || p.Network != nil || len(report.Epochs) == 0 {
 		t.Errorf("got %d epochs, %q and %v", len(report.Epochs), report.Summary, err)
+	}
+}
+
+func TestHeuristicsReturnWhereTheStartIsOfNoUse(t *testing.T) {
+	usual, larger := load(t, knapsacks(8, 2), 0).Model, load(t, knapsacks(9, 2), 0).Model
+	p := &Policy{Settings: quickSettings(), Start: start.New(start.ShapeOf(usual), []start.Solution{{}}, start.Recipe{})}
+	var with, without scip.Options
+	if use := p.Apply(usual, &with); use.Note != "" || with.Prelude == nil || with.Params[scip.HeuristicsEmphasis] != "off" {
+		t.Errorf("the usual size got %v: %s", with.Params, use.Note)
+	}
+	if use := p.Apply(larger, &without); use.Note == "" || len(without.Params) != 1 || without.Params[scip.SeparatingEmphasis] != "off" {
+		t.Errorf("a larger size got %v: %s", without.Params, use.Note)
 	}
 }

@@ -145,6 +145,9 @@ func (s *Start) Related() bool {
 // gapShare leaves half of the gap limit to the bound.
 const gapShare = 0.5
 
+// Suits reports whether the start can be of use to a model.
+func (s *Start) Suits(model *milp.Model) bool { return s.Split || ShapeOf(model) == s.Shape }
+
 // Run is the prelude of a model's solve. It returns the best prices that it found, if it split the model.
 // The past solutions go unused for a model of another shape.
 func (s *Start) Run(model *milp.Model, prelude scip.Prelude) (prices []float64) {
