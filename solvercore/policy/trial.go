@@ -67,6 +67,9 @@ func (t *training) evaluate(ctx context.Context) error {
 	if len(arms) == 1 {
 		return nil
 	}
+	if t.state.NoNetwork != "" {
+		t.testOnValidationToo()
+	}
 	done := slices.Clone(report.Trials)
 	limit := t.trialLimit(len(arms))
 	group, ctx := errgroup.WithContext(ctx)
@@ -95,6 +98,14 @@ func (t *training) evaluate(ctx context.Context) error {
 	return group.Wait()
 }
 
+// testOnValidationToo narrows the intervals. With no network, nothing on trial has seen the validation instances.
+func (t *training) testOnValidationToo() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.pools[forTest], t.pools[forValidation] = slices.Concat(t.pools[forTest], t.pools[forValidation]), nil
+	t.state.Report.Instances.Test, t.state.Report.Instances.Validation = len(t.pools[forTest]), 0
+}
+
 // stillInDoubt leaves out the default once every other arm has beaten it, if those are still to be told apart.
 func (t *training) stillInDoubt(arms map[Arm]*Policy) map[Arm]*Policy {
 	t.mu.Lock()
@@ -112,13 +123,17 @@ func (t *training) stillInDoubt(arms map[Arm]*Policy) map[Arm]*Policy {
 	return others
 }
 
-// trialLimit is the time limit of one solve. It leaves room for a trial of each instance, up to twelve, or for four if that
-// would make it very short.
+// trialLimit is the time limit of one solve. It leaves room for a trial of each instance, up to twelve, or for four if
+// that would cut short solves that can finish.
 func (t *training) trialLimit(arms int) time.Duration {
 	const short = 10 * time.Second
 	perArm := t.stageLength() / time.Duration(arms)
 	threadTime := perArm * time.Duration(t.options.Threads)
-	return min(max(threadTime/time.Duration(min(len(t.pools[forTest]), 12)), min(threadTime/4, short)), perArm)
+	limit := threadTime / time.Duration(min(len(t.pools[forTest]), 12))
+	if t.state.Finishes || t.options.Method == Paper {
+		limit = max(limit, min(threadTime/4, short))
+	}
+	return min(limit, perArm)
 }
 
 func (t *training) runTrial(ctx context.Context, number int, arms map[Arm]*Policy, limit time.Duration) (Trial, error) {
