@@ -71,7 +71,7 @@ type SolveJobSpec struct {
 	// +optional
 	MemoryLimit *Quantity `json:"memoryLimit,omitempty"`
 	// Threads defaults to the cores available for the job-shop engine, and to one for SCIP. With more,
-	// differently set SCIP solves race and share their solutions.
+	// SCIP solves share their solutions, and either race or, under a policy, divide one search tree.
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=1024
 	// +optional

@@ -846,7 +846,7 @@ spec:
               threads:
                 description: |-
                   Threads defaults to the cores available for the job-shop engine, and to one for SCIP. With more,
-                  differently set SCIP solves race and share their solutions.
+                  SCIP solves share their solutions, and either race or, under a policy, divide one search tree.
                 format: int32
                 maximum: 1024
                 minimum: 1

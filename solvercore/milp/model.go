@@ -39,6 +39,22 @@ type Column struct {
 // Binary reports whether the column can only be 0 or 1.
 func (c Column) Binary() bool { return c.Kind == Integer && c.Lower >= 0 && c.Upper <= 1 }
 
+// Hull returns the least and the greatest of the column's values.
+func (c Column) Hull() (lower, upper float64) {
+	if c.Kind.Semi() {
+		return min(c.Lower, 0), max(c.Upper, 0)
+	}
+	return c.Lower, c.Upper
+}
+
+// Cheapest returns the least cost of a value between two bounds, which may be infinite.
+func Cheapest(cost, lower, upper float64) float64 {
+	if cost == 0 {
+		return 0
+	}
+	return min(cost*lower, cost*upper)
+}
+
 // Row holds the sides of the constraint Lower <= sum of terms <= Upper. Its name may be empty.
 type Row struct {
 	Name         string

@@ -31,8 +31,8 @@ const (
 
 // estimator computes the extended features, reusing its memory.
 type estimator struct {
-	bounds []float64 // the lower and the upper of each variable of the graph
-	rows   []leeway  // for each constraint of the graph
+	moves []float64 // from each variable of the graph to its lower bound, and to its upper
+	rows  []leeway  // for each constraint of the graph
 }
 
 // leeway describes a constraint a·x <= b at a node.
@@ -45,18 +45,19 @@ type leeway struct {
 // extend adds the extended features to the graph of a node, whose rows stand for these columns and constraints.
 func (o *observer) extend(node scip.Node, candidates []int32, columns []scip.Column, rows []scip.Row, constraints []int32) {
 	g, e, info := &o.neighborhood.Graph, &o.estimator, node.Info()
-	e.bounds, e.rows = e.bounds[:0], e.rows[:0]
+	e.moves, e.rows = e.moves[:0], e.rows[:0]
 	for i := range columns {
-		e.bounds = append(e.bounds, columns[i].Lower, columns[i].Upper)
+		c := &columns[i]
+		e.moves = append(e.moves, c.Lower-c.Value, c.Upper-c.Value)
 	}
 	edges := &g.ToConstraints
 	for i, constraint := range constraints {
 		s := &o.sides[constraint]
-		bound := s.bound(&rows[s.row])
-		row := leeway{slack: (bound - rows[s.row].Activity) * s.factor, room: bound * s.factor}
+		slack := s.slack(&rows[s.row])
+		row := leeway{slack: slack, room: slack}
 		for k := edges.Start[i]; k < edges.Start[i+1]; k++ {
 			weight := float64(edges.Weight[k])
-			row.room -= weight * e.bounds[2*uint64(edges.Source[k])+math.Float64bits(weight)>>63]
+			row.room -= weight * e.moves[2*uint64(edges.Source[k])+math.Float64bits(weight)>>63]
 			if size := math.Abs(weight); size > row.second {
 				row.largest, row.second = max(size, row.largest), min(size, row.largest)
 			}

@@ -24,17 +24,25 @@ const (
 	maxShardBytes   = 32 << 20
 )
 
+// effort bounds the cost of a sample. Zero is no bound.
+type effort struct {
+	shortlist  int // candidates
+	iterations int // of the simplex method, for each child
+}
+
+// efforts trade exact labels for more of them. The paper solves every candidate's children in full.
+var efforts = map[Method]effort{Auto: {shortlist: 16, iterations: 30}}
+
 // expert is the branching rule of one sampled solve. At some nodes it records strong branching's scores and
 // follows them. At the others it follows pseudocosts, which takes the search to nodes that the expert would not reach.
 type expert struct {
 	observer
 	candidates Candidates
-	// shortlist, if positive, is the most candidates in a sample.
-	shortlist int
-	rng       *rand.Rand
-	shuffle   bool
-	began     time.Time
-	pending   *atomic.Int64 // counts the samples of all running solves
+	effort
+	rng     *rand.Rand
+	shuffle bool
+	began   time.Time
+	pending *atomic.Int64 // counts the samples of all running solves
 	// The tree is searched for a time between these two.
 	shortest, longest time.Duration
 
@@ -72,7 +80,7 @@ func (e *expert) Branch(node scip.Node) scip.Decision {
 		candidates = e.shortlisted(node, candidates)
 	}
 	g := e.observe(node, candidates) // before strong branching disturbs the LP
-	scores := strongScores(node, candidates)
+	scores := strongScores(node, candidates, e.iterations)
 	if scores == nil {
 		return scip.UsePseudocosts
 	}
@@ -83,7 +91,7 @@ func (e *expert) Branch(node scip.Node) scip.Decision {
 		e.shard.SetMatrix(&e.incidence)
 		e.shardStamp = e.stamp
 	}
-	e.shard.Add(candidates, g, scores)
+	e.shard.Add(e.selection, g, scores)
 	e.pending.Add(1)
 	return scip.BranchOn(candidates[gcnn.Choice(scores)])
 }
@@ -108,11 +116,11 @@ func (e *expert) shortlisted(node scip.Node, candidates []int32) []int32 {
 // A score is the product of the two least gains, each raised to at least leastGain. A candidate with a whole
 // value has a child that gains nothing, so it scores at most leastGain times the distance to the cutoff.
 // The fractional candidates are far fewer, and one of them usually beats that.
-func strongScores(node scip.Node, candidates []int32) []float32 {
+func strongScores(node scip.Node, candidates []int32, iterations int) []float32 {
 	const leastGain, margin = 1e-6, 2
 	scores, best := make(map[int32]float64, len(candidates)), 0.0
 	try := func(columns []int32) bool {
-		gains, complete := node.StrongBranch(columns)
+		gains, complete := node.StrongBranch(columns, iterations)
 		for i, gain := range gains {
 			scores[columns[i]], best = gain.Score, max(best, gain.Score)
 		}

@@ -15,8 +15,8 @@ func TestSkippingWholeCandidatesKeepsTheExpertsChoice(t *testing.T) {
 			return scip.Stop
 		}
 		candidates := slices.Clone(node.Unfixed())
-		got := strongScores(node, candidates)
-		gains, _ := node.StrongBranch(candidates)
+		got := strongScores(node, candidates, 0)
+		gains, _ := node.StrongBranch(candidates, 0)
 		var best float64
 		for _, gain := range gains {
 			best = max(best, gain.Score)

@@ -44,6 +44,7 @@ type observer struct {
 	stamp        uint64
 	incidence    gcnn.Incidence
 	sides        []side // one for each constraint of the incidence
+	selection    gcnn.Selection
 	neighborhood gcnn.Neighborhood
 }
 
@@ -53,6 +54,7 @@ type side struct {
 	lower        bool
 	factor       float64 // ±1 over the row's norm
 	objectiveDot float64 // of the row times factor
+	largest      float64 // among the sizes of its coefficients, times factor
 }
 
 func (s *side) bound(row *scip.Row) float64 {
@@ -62,13 +64,18 @@ func (s *side) bound(row *scip.Row) float64 {
 	return row.Upper
 }
 
+func (s *side) slack(row *scip.Row) float64 { return (s.bound(row) - row.Activity) * s.factor }
+
 // observe returns the graph that the candidates' scores depend on, valid until the next call.
 func (o *observer) observe(node scip.Node, candidates []int32) *gcnn.Graph {
 	info, rows := node.Info(), node.Rows()
 	if node.Stamp() != o.stamp {
 		o.setMatrix(node.Matrix(), rows, int(info.Columns))
 	}
-	variables, constraints := o.neighborhood.Select(&o.incidence, candidates)
+	if o.selection.Candidates = candidates; o.features == Extended {
+		o.leaveOutIdle(node, rows)
+	}
+	variables, constraints := o.neighborhood.Select(&o.incidence, o.selection)
 	g := &o.neighborhood.Graph
 	u := units{perObjective: 1 / cmp.Or(info.ObjectiveNorm, 1), perLP: 1 / float64(info.LPs+5)}
 	columns := node.ColumnsAt(variables)
@@ -86,17 +93,28 @@ func (o *observer) observe(node scip.Node, candidates []int32) *gcnn.Graph {
 	return g
 }
 
+// leaveOutIdle drops the fixed columns, and the rows that no one branching can break. That often halves a decision's cost.
+func (o *observer) leaveOutIdle(node scip.Node, rows []scip.Row) {
+	o.selection.Fixed, o.selection.Loose = node.Fixed(), o.selection.Loose[:0]
+	for i := range o.sides {
+		if s := &o.sides[i]; s.slack(&rows[s.row]) >= s.largest {
+			o.selection.Loose = append(o.selection.Loose, int32(i))
+		}
+	}
+}
+
 func (o *observer) setMatrix(m *scip.Matrix, rows []scip.Row, columns int) {
 	e := &o.incidence.ByConstraint
 	e.Start, e.Source, e.Weight, o.sides = append(e.Start[:0], 0), e.Source[:0], e.Weight[:0], o.sides[:0]
 	addSide := func(row int, sign float64) {
 		factor := sign / cmp.Or(m.Norm[row], 1)
-		o.sides = append(o.sides, side{row, sign < 0, factor, factor * m.ObjectiveDot[row]})
+		s := side{row: row, lower: sign < 0, factor: factor, objectiveDot: factor * m.ObjectiveDot[row]}
 		e.Source = append(e.Source, m.Index[m.Start[row]:m.Start[row+1]]...)
 		for _, value := range m.Value[m.Start[row]:m.Start[row+1]] {
 			e.Weight = append(e.Weight, float32(factor*value))
+			s.largest = max(s.largest, math.Abs(factor*value))
 		}
-		e.Start = append(e.Start, int32(len(e.Source)))
+		e.Start, o.sides = append(e.Start, int32(len(e.Source))), append(o.sides, s)
 	}
 	for i, row := range rows {
 		if !math.IsInf(row.Lower, 0) {

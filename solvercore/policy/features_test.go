@@ -21,6 +21,8 @@ func (smallLP) Info() scip.NodeInfo {
 }
 func (smallLP) Stamp() uint64 { return 1 }
 
+func (smallLP) Fixed() []int32 { return []int32{2} }
+
 func (smallLP) Matrix() *scip.Matrix {
 	return &scip.Matrix{
 		Stamp: 1, Start: []int32{0, 2, 3}, Index: []int32{0, 1, 2}, Value: []float64{3, 4, 1},

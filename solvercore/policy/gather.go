@@ -15,8 +15,6 @@ import (
 var (
 	// sampleGoals are the paper's.
 	sampleGoals = [roles]int{100_000, 20_000, 20_000}
-	// shortlists gives [expert.shortlist]. The paper scores every candidate.
-	shortlists = map[Method]int{Auto: 16}
 	// fewestSamples are needed to train and to measure a network at all.
 	fewestSamples = [roles]int{batchSize, 1, 1}
 )
@@ -174,7 +172,7 @@ func (g *gatherer) newExpert(record *solveRecord) *expert {
 	threadTime := g.stageLength() * time.Duration(g.options.Threads)
 	return &expert{
 		observer:   observer{features: g.options.Features},
-		candidates: g.state.Report.Candidates, shortlist: shortlists[g.options.Method], pending: &g.pending, shuffle: g.options.shuffleLabels, began: time.Now(),
+		candidates: g.state.Report.Candidates, effort: efforts[g.options.Method], pending: &g.pending, shuffle: g.options.shuffleLabels, began: time.Now(),
 		rng:      g.random(solveStream, record.turn*int(roles)+int(record.role)),
 		shortest: threadTime / 60, longest: min(threadTime/10, g.stageLength()/2),
 	}

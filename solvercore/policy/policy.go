@@ -5,6 +5,7 @@
 package policy
 
 import (
+	"fmt"
 	"maps"
 	"math"
 	"strings"
@@ -131,20 +132,26 @@ func (p *Policy) Apply(model *milp.Model, options *scip.Options) *Use {
 	}
 	params := scip.Params{}
 	maps.Copy(params, p.Settings)
-	if p.Start != nil && p.Start.Suits(model) {
-		options.Prelude = func(prelude scip.Prelude) { use.prices = p.Start.Run(model, prelude) }
-	} else if p.Start != nil {
-		// They were chosen with a solution in hand, and may never find one alone.
-		maps.DeleteFunc(params, func(name, _ string) bool { return strings.HasPrefix(name, "heuristics/") })
-		use.Note = "the policy's past solutions went unused, as their models had other columns, so SCIP's default heuristics ran"
+	if p.Start != nil {
+		if run, err := p.Start.For(model); err == nil {
+			options.Prelude = func(prelude scip.Prelude) { use.prices = run(prelude) }
+		} else {
+			// They were chosen with a solution in hand, and may never find one alone.
+			maps.DeleteFunc(params, func(name, _ string) bool { return strings.HasPrefix(name, "heuristics/") })
+			use.Note = fmt.Sprintf("the policy's start went unused, as %v, so SCIP's default heuristics ran", err)
+		}
 	}
 	maps.Copy(params, options.Params)
-	options.Params = params
+	// With no LP, each thread would have to learn the others' clauses again, so a race does better.
+	options.Params, options.ShareTree = params, params["lp/solvefreq"] != "-1"
 	if p.Network != nil {
 		options.BrancherLevels = p.Network.Levels
-		options.Brancher = &brancher{
-			observer: observer{features: p.Network.Features}, candidates: p.Network.Candidates, scorer: gcnn.NewScorer(p.Network.weights), use: use,
+		options.SpareBrancher = func() scip.Brancher {
+			return &brancher{
+				observer: observer{features: p.Network.Features}, candidates: p.Network.Candidates, scorer: gcnn.NewScorer(p.Network.weights), use: use,
+			}
 		}
+		options.Brancher = options.SpareBrancher()
 	}
 	return use
 }

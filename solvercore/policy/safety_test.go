@@ -49,4 +49,9 @@ func TestHeuristicsReturnWhereTheStartIsOfNoUse(t *testing.T) {
 	if use := p.Apply(larger, &without); use.Note == "" || len(without.Params) != 1 || without.Params[scip.SeparatingEmphasis] != "off" {
 		t.Errorf("a larger size got %v: %s", without.Params, use.Note)
 	}
+	var whole scip.Options
+	p.Start.Split = true
+	if use := p.Apply(load(t, family("setcover", "60x60", 1), 0).Model, &whole); !strings.Contains(use.Note, "blocks") || len(whole.Params) != 1 {
+		t.Errorf("a model with no blocks got %v: %s", whole.Params, use.Note)
+	}
 }

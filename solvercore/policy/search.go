@@ -81,6 +81,7 @@ func (t *training) tune(ctx context.Context) error {
 	}
 	return t.save(ctx, func() {
 		whole := settings.Best(heats, all...)
+		t.state.Endless = settings.Endless(heats)
 		t.state.Choices = []settings.Choice{settings.Best(heats), settings.Best(heats, starts...), whole}
 		if t.state.NoNetwork == "" && whole[settings.Network] == "" {
 			t.state.NoNetwork = "The network was dropped, because it did not speed up the training instances."

@@ -48,13 +48,8 @@ func (t *training) solve(ctx context.Context, instance Instance, options scip.Op
 func looseBound(model *milp.Model) float64 {
 	var total float64
 	for _, column := range model.Columns {
-		if cost := model.Sense() * column.Cost; cost != 0 {
-			least := min(cost*column.Lower, cost*column.Upper)
-			if column.Kind.Semi() {
-				least = min(least, 0)
-			}
-			total += least
-		}
+		lower, upper := column.Hull()
+		total += milp.Cheapest(model.Sense()*column.Cost, lower, upper)
 	}
 	return model.Offset + model.Sense()*total
 }

@@ -93,6 +93,8 @@ type state struct {
 	Profile              Profile
 	// Finishes says that some solve of a whole instance has finished, and Branches that one has finished or grown a tree unsplit.
 	Finishes, Branches bool
+	// Endless is what [settings.Endless] says of the tuning.
+	Endless bool
 	// Choices are the search's best: of the settings alone, then with a start on offer, then with the network too.
 	Choices []settings.Choice
 	Fit     fitState

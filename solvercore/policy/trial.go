@@ -130,7 +130,9 @@ func (t *training) trialLimit(arms int) time.Duration {
 	perArm := t.stageLength() / time.Duration(arms)
 	threadTime := perArm * time.Duration(t.options.Threads)
 	limit := threadTime / time.Duration(min(len(t.pools[forTest]), 12))
-	if t.state.Finishes || t.options.Method == Paper {
+	if t.state.Endless {
+		limit /= 2 // for two seeds of each
+	} else if t.state.Finishes || t.options.Method == Paper {
 		limit = max(limit, min(threadTime/4, short))
 	}
 	return min(limit, perArm)

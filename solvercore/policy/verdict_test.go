@@ -58,6 +58,17 @@ func TestUnfinishedSolves(t *testing.T) {
 	}
 }
 
+func TestUnfinishedTrialsAreCounted(t *testing.T) {
+	cutShort := &Run{Result: milp.TimeLimit}
+	var trials []Trial
+	for _, pair := range [][2]*Run{{timed(1), timed(2)}, {timed(1), cutShort}, {cutShort, cutShort}} {
+		trials = append(trials, Trial{Runs: map[Arm]*Run{DefaultArm: pair[0], SettingsPart: pair[1]}})
+	}
+	if cut, byGap := unfinishedTrials(trials); cut != 2 || byGap != 1 {
+		t.Errorf("%d were cut short, and %d went by the gap", cut, byGap)
+	}
+}
+
 func TestOnlyClearGainsAreKept(t *testing.T) {
 	both, noise := []string{SettingsPart, BranchingPart}, []float64{0.8, 1.3, 0.9, 1.2, 1, 1.1}
 	for name, c := range map[string]struct {

@@ -48,6 +48,7 @@ type attempt struct {
 	whole bool
 	// shares says that other attempts run beside this one, on the same model, and that it should take their solutions.
 	shares bool
+	team   *team // set if they divide one tree
 }
 
 // ending is how an attempt ended. The status is SCIP's claim, and not yet believed.
@@ -85,6 +86,9 @@ func (s *search) try(ctx context.Context, a attempt) ending {
 		own = s.model.Objective(values)
 	}
 	in.better = func() []float64 { return s.bestIfBetterThan(own) }
+	if a.team != nil {
+		a.team.join(in)
+	}
 	if a.whole {
 		s.follow(in)
 	}
@@ -174,6 +178,11 @@ func (s *search) runInstance(in *instance, a attempt) (milp.Status, error) {
 	// After the parameters, since switching heuristics off would take this one with them.
 	if a.shares {
 		if err := in.includeSharing(); err != nil {
+			return "", err
+		}
+	}
+	if a.team != nil {
+		if err := in.includeTeam(); err != nil {
 			return "", err
 		}
 	}

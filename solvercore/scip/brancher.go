@@ -39,6 +39,8 @@ type Node interface {
 	Candidates() []int32
 	// Unfixed lists all integer columns that are not fixed at this node.
 	Unfixed() []int32
+	// Fixed lists the columns, of any type, whose bounds are equal at this node.
+	Fixed() []int32
 	// Columns describes every column.
 	Columns() []Column
 	// ColumnsAt describes the given columns only.
@@ -53,8 +55,9 @@ type Node interface {
 	// Statistics gives the search's history for each of the given columns.
 	Statistics(columns []int32) []Statistics
 	// StrongBranch solves both children's LPs for each of the given unfixed integer columns, and leaves no trace in the
-	// search. If a limit or an LP error cut it short, complete is false and there are no gains.
-	StrongBranch(columns []int32) (gains []Gain, complete bool)
+	// search. Each LP gets that many simplex iterations, or all that it needs for zero. If a limit of the solve or an LP
+	// error cut it short, complete is false and there are no gains.
+	StrongBranch(columns []int32, iterations int) (gains []Gain, complete bool)
 }
 
 // NodeInfo holds the figures of a node that belong to no one row or column.

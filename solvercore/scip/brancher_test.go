@@ -24,7 +24,7 @@ func answering(decision scip.Decision) scip.Brancher {
 func expert(candidates func(scip.Node) []int32, doomed *int64) scip.BrancherFunc {
 	return func(node scip.Node) scip.Decision {
 		columns := candidates(node)
-		gains, complete := node.StrongBranch(columns)
+		gains, complete := node.StrongBranch(columns, 0)
 		if !complete {
 			return scip.UsePseudocosts
 		}
@@ -126,7 +126,7 @@ func TestDecisionsAllocateNothing(t *testing.T) {
 		node.Rows()
 		node.Matrix()
 		node.Statistics(candidates)
-		node.StrongBranch(candidates)
+		node.StrongBranch(candidates, 0)
 		// The count spans the way out of Go and back in. Buffers still grow at first, and a new solution is copied.
 		if runtime.ReadMemStats(&memory); memory.Mallocs == last {
 			clean++
@@ -171,7 +171,7 @@ func TestFaultyBranchersEndTheSolveWithAnError(t *testing.T) {
 		"chose column 25 of 25":      func(scip.Node) scip.Decision { return scip.BranchOn(25) },
 		"-1 is not among the LP's":   func(node scip.Node) scip.Decision { node.Statistics([]int32{-1}); return scip.Stop },
 		"continuous or fixed":        func(node scip.Node) scip.Decision { return scip.BranchOn(continuous(node)) },
-		"panicked: the brancher nam": func(node scip.Node) scip.Decision { node.StrongBranch([]int32{continuous(node)}); return scip.Stop },
+		"panicked: the brancher nam": func(node scip.Node) scip.Decision { node.StrongBranch([]int32{continuous(node)}, 0); return scip.Stop },
 	} {
 		if _, err := scip.Solve(t.Context(), model, scip.Options{Params: plain, Brancher: brancher}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
@@ -192,7 +192,7 @@ func TestStopsDuringStrongBranchingAreClean(t *testing.T) {
 	result := solveUnder(ctx, t, model, scip.Options{Params: plain, Brancher: scip.BrancherFunc(func(node scip.Node) scip.Decision {
 		cancel()
 		for {
-			if gains, complete := node.StrongBranch(node.Unfixed()); !complete {
+			if gains, complete := node.StrongBranch(node.Unfixed(), 0); !complete {
 				if gains != nil {
 					t.Error("half-scored gains came back")
 				}

@@ -24,6 +24,14 @@ func espalierShare(owner C.uintptr_t) C.int {
 	return 0
 }
 
+//export espalierClaim
+func espalierClaim(owner C.uintptr_t, trunk C.uint64_t, index C.int) C.int {
+	if in := cgo.Handle(owner).Value().(*instance); in.team.claim(in, subtree{uint64(trunk), int(index)}) {
+		return 1
+	}
+	return 0
+}
+
 //export espalierBranch
 func espalierBranch(owner C.uintptr_t) C.int {
 	return C.int(cgo.Handle(owner).Value().(*instance).branch())

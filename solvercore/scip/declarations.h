@@ -18,6 +18,8 @@ typedef struct SCIP_Heur SCIP_HEUR;
 typedef struct SCIP_HeurData SCIP_HEURDATA;
 typedef struct SCIP_Node SCIP_NODE;
 typedef struct SCIP_Param SCIP_PARAM;
+typedef struct SCIP_Prop SCIP_PROP;
+typedef struct SCIP_PropData SCIP_PROPDATA;
 typedef struct SCIP_Row SCIP_ROW;
 typedef struct SCIP_Sol SCIP_SOL;
 typedef struct SCIP_Var SCIP_VAR;
@@ -29,7 +31,8 @@ typedef unsigned Enum; // any of SCIP's enumerations with no negative member
 // Each X(NAME, value) becomes ESP_NAME, and stands for SCIP_NAME.
 #define ESP_CONSTANTS(X) \
   X(OKAY, 1) X(NOMEMORY, -1) X(LPERROR, -6) \
-  X(DIDNOTRUN, 1) X(BRANCHED, 13) X(FOUNDSOL, 15) X(HEURTIMING_BEFORENODE, 1) X(HEURTIMING_DURINGLPLOOP, 2) \
+  X(DIDNOTRUN, 1) X(CUTOFF, 7) X(BRANCHED, 13) X(FOUNDSOL, 15) \
+  X(PROPTIMING_BEFORELP, 1) X(HEURTIMING_BEFORENODE, 1) X(HEURTIMING_DURINGLPLOOP, 2) \
   X(STATUS_OPTIMAL, 1) X(STATUS_INFEASIBLE, 2) X(STATUS_UNBOUNDED, 3) X(STATUS_INFORUNBD, 4) \
   X(STATUS_NODELIMIT, 20) X(STATUS_TOTALNODELIMIT, 21) X(STATUS_STALLNODELIMIT, 22) \
   X(STATUS_TIMELIMIT, 23) X(STATUS_MEMLIMIT, 24) X(STATUS_GAPLIMIT, 25) \
@@ -133,6 +136,20 @@ typedef unsigned Enum; // any of SCIP's enumerations with no negative member
   X(Code, getVarStrongbranchInt, (SCIP*, SCIP_VAR*, int, Flag, double*, double*, Flag*, Flag*, Flag*, Flag*, Flag*, Flag*, Flag*)) \
   X(double, getBranchScoreMultiple, (SCIP*, SCIP_VAR*, int, double*)) \
   X(Flag, isFeasIntegral, (SCIP*, double)) \
+  /* the tree */ \
+  X(Code, includePropBasic, (SCIP*, SCIP_PROP**, const char*, const char*, int, int, Flag, Enum, \
+                             Code (*)(SCIP*, SCIP_PROP*, Enum, Enum*), SCIP_PROPDATA*)) \
+  X(SCIP_PROPDATA*, propGetData, (SCIP_PROP*)) \
+  X(Flag, inProbing, (SCIP*)) \
+  X(int, getNVars, (SCIP*)) \
+  X(int, getNConss, (SCIP*)) \
+  X(int, getNNodesLeft, (SCIP*)) \
+  X(SCIP_NODE*, getCurrentNode, (SCIP*)) \
+  X(Code, getOpenNodesData, (SCIP*, SCIP_NODE***, SCIP_NODE***, SCIP_NODE***, int*, int*, int*)) \
+  X(long long, nodeGetNumber, (SCIP_NODE*)) \
+  X(int, nodeGetDepth, (SCIP_NODE*)) \
+  X(double, nodeGetLowerbound, (SCIP_NODE*)) \
+  X(void, nodeGetParentBranchings, (SCIP_NODE*, SCIP_VAR**, double*, Enum*, int*, int)) \
   /* the node's LP */ \
   X(Enum, getLPSolstat, (SCIP*)) \
   X(int, getDepth, (SCIP*)) \
@@ -167,6 +184,7 @@ typedef unsigned Enum; // any of SCIP's enumerations with no negative member
   X(Enum, rowGetBasisStatus, (SCIP_ROW*)) \
   X(double, getRowLPActivity, (SCIP*, SCIP_ROW*)) \
   /* variables and their history */ \
+  X(int, varGetIndex, (SCIP_VAR*)) \
   X(Enum, varGetType, (SCIP_VAR*)) \
   X(Flag, varIsImpliedIntegral, (SCIP_VAR*)) \
   X(Flag, varIsInLP, (SCIP_VAR*)) \

@@ -24,6 +24,7 @@ static Code on_event(SCIP* scip, SCIP_EVENTHDLR* handler, SCIP_EVENT* event, SCI
   Instance* s = (Instance*)lib.eventhdlrGetData(handler);
   uint64_t type = lib.eventGetType(event);
   if (type & (ESP_EVENTTYPE_NODEFOCUSED | ESP_EVENTTYPE_DUALBOUNDIMPROVED)) publish(s);
+  if (type & ESP_EVENTTYPE_NODEFOCUSED) TRY(esp_follow_trunk(s));
   if (type & ESP_EVENTTYPE_BESTSOLFOUND) espalierIncumbent(s->owner);
   // SCIP forgets an interrupt that arrives just before presolving or solving begins.
   if (__atomic_load_n(&s->stop, __ATOMIC_RELAXED)) return lib.interruptSolve(scip);
@@ -54,6 +55,7 @@ Code esp_create(Instance* s) {
 
 void esp_free(Instance* s) {
   if (s->scip != NULL) lib.free(&s->scip);
+  free(s->member.frontier);
   free(s->vars);
   free(s->row_vars);
   free(s);
@@ -111,7 +113,8 @@ void esp_announce(Instance* s) { __atomic_store_n(&s->news, true, __ATOMIC_RELAX
 
 static Code on_heuristic(SCIP* scip, SCIP_HEUR* heuristic, Enum timing, Flag node_infeasible, Enum* result) {
   Instance* s = (Instance*)lib.heurGetData(heuristic);
-  bool found = __atomic_exchange_n(&s->news, false, __ATOMIC_RELAXED) && espalierShare(s->owner);
+  // A solution from outside would make one member's trunk differ from the others'.
+  bool found = !in_trunk(&s->member) && __atomic_exchange_n(&s->news, false, __ATOMIC_RELAXED) && espalierShare(s->owner);
   *result = found ? ESP_FOUNDSOL : ESP_DIDNOTRUN;
   return ESP_OKAY;
 }

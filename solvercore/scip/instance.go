@@ -36,7 +36,8 @@ type instance struct {
 	model          *milp.Model
 	objectiveScale float64 // SCIP's objective over the model's
 	slacks         []slack
-	lazyTerms      int // see [LazyRows]
+	lazyTerms      int   // see [LazyRows]
+	team           *team // nil if it searches a whole tree
 
 	// callbacks is held while Go code runs inside the solve, and guards the fields below it.
 	callbacks   sync.Mutex
@@ -121,6 +122,10 @@ func (in *instance) includeBrancher(levels int) error {
 }
 
 func (in *instance) includeSharing() error { return failure(C.esp_include_sharing(in.c)) }
+
+func (in *instance) includeTeam() error {
+	return failure(C.esp_join_team(in.c, C.int(subtreesPerThread*in.team.size)))
+}
 
 // failure turns a return code into an error that carries the first thing SCIP said.
 func failure(code C.Code) error {

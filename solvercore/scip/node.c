@@ -1,8 +1,6 @@
 //go:build cgo
 
 // The branching rule that asks Go, and the bulk copies behind the Node view. Go has checked every column position.
-#include <limits.h>
-
 #include "shim.h"
 
 #define PRIORITY 666666 // above all of SCIP's own rules
@@ -96,6 +94,15 @@ int esp_candidates(Instance* s, bool unfixed, int32_t* out) {
   return written;
 }
 
+int esp_fixed(Instance* s, int32_t* out) {
+  SCIP_COL** cols = lib.getLPCols(s->scip);
+  int written = 0;
+  for (int k = 0; k < s->node.Columns; k++) {
+    if (lib.colGetLb(cols[k]) == lib.colGetUb(cols[k])) out[written++] = k;
+  }
+  return written;
+}
+
 // With no list of columns, it describes the first count of them.
 void esp_columns(Instance* s, int count, const int32_t* columns, Column* out) {
   SCIP_COL** cols = lib.getLPCols(s->scip);
@@ -131,11 +138,6 @@ void esp_rows(Instance* s, Row* out) {
         .Basis = lib.rowGetBasisStatus(rows[i]),
     };
   }
-}
-
-static uint64_t mix(uint64_t hash, uint64_t value) {
-  hash = (hash ^ value) * 0x9e3779b97f4a7c15;
-  return hash ^ (hash >> 29);
 }
 
 // Hashes the rows' identities rather than counting changes, because moving between nodes often removes rows and puts the
@@ -208,14 +210,14 @@ void esp_statistics(Instance* s, int count, const int32_t* columns, Statistics* 
   }
 }
 
-static Code strong_branch_on(Instance* s, SCIP_COL* col, Gain* out, bool* complete) {
+static Code strong_branch_on(Instance* s, SCIP_COL* col, int iterations, Gain* out, bool* complete) {
   if (!branchable(col)) return ESP_NOT_BRANCHABLE;
   SCIP_VAR* var = lib.colGetVar(col);
   bool whole = lib.isFeasIntegral(s->scip, lib.colGetPrimsol(col));
   double down = -ESP_INFINITY, up = -ESP_INFINITY;
   Flag down_valid, up_valid, down_pruned = false, up_pruned = false, down_conflict, up_conflict, failed = false;
   const Flag idempotent = true;
-  TRY((whole ? lib.getVarStrongbranchInt : lib.getVarStrongbranchFrac)(s->scip, var, INT_MAX, idempotent, &down, &up, &down_valid, &up_valid,
+  TRY((whole ? lib.getVarStrongbranchInt : lib.getVarStrongbranchFrac)(s->scip, var, iterations, idempotent, &down, &up, &down_valid, &up_valid,
                                                                        &down_pruned, &up_pruned, &down_conflict, &up_conflict, &failed));
   // An LP that a limit cut short still reports a bound, so the limits are asked as well.
   *complete = !failed && !lib.isStopped(s->scip);
@@ -224,12 +226,12 @@ static Code strong_branch_on(Instance* s, SCIP_COL* col, Gain* out, bool* comple
   return ESP_OKAY;
 }
 
-Code esp_strong_branch(Instance* s, int count, const int32_t* columns, Gain* out, bool* complete) {
+Code esp_strong_branch(Instance* s, int count, const int32_t* columns, int iterations, Gain* out, bool* complete) {
   SCIP_COL** cols = lib.getLPCols(s->scip);
   TRY(lib.startStrongbranch(s->scip, false));
   Code code = ESP_OKAY;
   *complete = true;
-  for (int k = 0; k < count && *complete && code == ESP_OKAY; k++) code = strong_branch_on(s, cols[columns[k]], &out[k], complete);
+  for (int k = 0; k < count && *complete && code == ESP_OKAY; k++) code = strong_branch_on(s, cols[columns[k]], iterations, &out[k], complete);
   TRY(lib.endStrongbranch(s->scip));
   return code;
 }

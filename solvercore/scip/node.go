@@ -6,7 +6,9 @@ package scip
 import "C"
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"reflect"
 	"slices"
 	"unsafe"
@@ -28,6 +30,7 @@ type nodeView struct {
 	c                   *C.Instance
 	stamp               uint64 // of this node; 0 until asked for
 	candidates, unfixed []int32
+	fixed               []int32
 	columns, chosen     []Column
 	rows                []Row
 	matrix              Matrix
@@ -53,6 +56,11 @@ func (v *nodeView) list(buffer *[]int32, unfixed C.bool) []int32 {
 		panic("SCIP could not list the branching candidates")
 	}
 	return (*buffer)[:count]
+}
+
+func (v *nodeView) Fixed() []int32 {
+	count := C.esp_fixed(v.c, resize[C.int32_t](&v.fixed, int(v.c.node.Columns)))
+	return v.fixed[:count]
 }
 
 // positions checks columns before C uses them as indices.
@@ -105,11 +113,11 @@ func (v *nodeView) Statistics(columns []int32) []Statistics {
 	return v.statistics
 }
 
-func (v *nodeView) StrongBranch(columns []int32) ([]Gain, bool) {
+func (v *nodeView) StrongBranch(columns []int32, iterations int) ([]Gain, bool) {
 	if v.complete == nil {
 		v.complete = new(C.bool)
 	}
-	code := C.esp_strong_branch(v.c, C.int(len(columns)), v.positions(columns), resize[C.Gain](&v.gains, len(columns)), v.complete)
+	code := C.esp_strong_branch(v.c, C.int(len(columns)), v.positions(columns), C.int(cmp.Or(iterations, math.MaxInt32)), resize[C.Gain](&v.gains, len(columns)), v.complete)
 	if code != C.ESP_OKAY && code != C.ESP_LPERROR {
 		panic(failure(code))
 	}

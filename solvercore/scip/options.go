@@ -24,12 +24,16 @@ type Options struct {
 	// The first is the solve that one thread would run, and alone has the Brancher. They divide the node and memory
 	// limits between them, and the path to the answer is no longer repeatable.
 	Threads int
+	// ShareTree makes the threads divide one search tree instead, which suits parameters that are known to be good.
+	ShareTree bool
 	// Progress is called for each better solution and a few times a second, one call at a time, and never after Solve
 	// returns. It should be quick, as the solve may be waiting for it.
 	Progress func(milp.Progress)
 
 	// Brancher, if set, is asked for each branching decision on an LP solution.
 	Brancher Brancher
+	// SpareBrancher returns one like it for another thread. With both a Brancher and ShareTree, it must be set.
+	SpareBrancher func() Brancher
 	// BrancherLevels, if positive, confines the Brancher to nodes of a smaller depth: 1 is the root alone. SCIP's rule decides below.
 	BrancherLevels int
 }
@@ -45,6 +49,8 @@ type Prelude interface {
 	Prove(bound float64)
 	// Wanted reports whether there is time for more, and the gap limit has not been reached.
 	Wanted() bool
+	// MayTry is Wanted for the third of a time limit that Try may search in.
+	MayTry() bool
 }
 
 // Side is a model that a [Prelude] solves.

@@ -20,7 +20,6 @@ type prelude struct {
 	ctx context.Context
 	// guessesEnd leaves two thirds of a time limit to work that gives a bound.
 	guessesEnd time.Time
-	guessed    bool
 }
 
 func (s *search) runPrelude(ctx context.Context) {
@@ -34,13 +33,9 @@ func (s *search) runPrelude(ctx context.Context) {
 	s.options.Prelude(p)
 }
 
-func (p *prelude) Wanted() bool {
-	deadline := p.deadline
-	if p.guessed {
-		deadline = p.guessesEnd
-	}
-	return overdue(p.ctx, deadline) == "" && !p.closed()
-}
+func (p *prelude) Wanted() bool { return overdue(p.ctx, p.deadline) == "" && !p.closed() }
+
+func (p *prelude) MayTry() bool { return overdue(p.ctx, p.guessesEnd) == "" && !p.closed() }
 
 func (p *prelude) Try(guess []float64, gapShare float64) []float64 {
 	switch part := p.model.Hold(guess); {
@@ -51,7 +46,6 @@ func (p *prelude) Try(guess []float64, gapShare float64) []float64 {
 		a := p.sideAttempt(part.Model)
 		a.part, a.start, a.params, a.seed, a.brancher = part, part.Of(p.result.Values), []Params{p.options.Params}, p.options.Seed, p.options.Brancher
 		a.deadline, a.nodes, a.gap = p.guessesEnd, guessNodes, gapShare*p.options.Limits.Gap
-		p.guessed = true
 		p.try(p.ctx, a) // any fault of SCIP's comes up again in the main search
 	}
 	return p.result.Values

@@ -11,6 +11,7 @@ import (
 	"github.com/espalier-ops/espalier/solvercore/milp"
 )
 
+
 const maxThreads = 256
 
 // errOutrun cancels the attempts that lost a race. Nobody waits for them to stop.
@@ -25,14 +26,27 @@ var rivalParams = []Params{
 	{},
 }
 
-// entrant returns what thread k of a race runs.
-func entrant(a attempt, k, threads int) attempt {
+// threadsFor leaves no thread without a node.
+func (s *search) threadsFor(a attempt) int {
+	if a.nodes > 0 {
+		return int(min(int64(s.options.Threads), a.nodes))
+	}
+	return s.options.Threads
+}
+
+// share returns the attempt with thread k's part of the limits.
+func (a attempt) share(k, threads int) attempt {
 	share := func(limit int64) int64 { return (limit + int64(threads-1-k)) / int64(threads) }
 	a.shares, a.nodes = true, share(a.nodes)
 	if a.memory > 0 {
 		a.memory = max(share(a.memory), 1)
 	}
-	if k > 0 {
+	return a
+}
+
+// entrant returns what thread k of a race runs.
+func entrant(a attempt, k, threads int) attempt {
+	if a = a.share(k, threads); k > 0 {
 		a.seed, a.brancher = a.seed+int64(k), nil
 		a.params = append(slices.Clip(a.params), rivalParams[(k-1)%len(rivalParams)])
 	}
@@ -44,10 +58,7 @@ func entrant(a attempt, k, threads int) attempt {
 
 // race runs an attempt beside its rivals. It returns the first ending that settles the solve, or else the attempt's own.
 func (s *search) race(ctx context.Context, a attempt) ending {
-	threads := s.options.Threads
-	if a.nodes > 0 {
-		threads = int(min(int64(threads), a.nodes))
-	}
+	threads := s.threadsFor(a)
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	type finish struct {

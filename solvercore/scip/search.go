@@ -91,12 +91,16 @@ func (s *search) progress() milp.Progress {
 func (s *search) standing() milp.Progress {
 	progress := s.result.Progress
 	for _, in := range s.running {
-		s.include(&progress, in.watch())
+		s.include(&progress, in)
 	}
 	return progress
 }
 
-func (s *search) include(progress *milp.Progress, attempt watched) {
+func (s *search) include(progress *milp.Progress, in *instance) {
+	attempt := in.watch()
+	if in.team != nil {
+		attempt.bound = in.team.bound()
+	}
 	progress.Nodes += attempt.nodes
 	if s.better(progress.Bound, attempt.bound) {
 		progress.Bound = attempt.bound
@@ -123,11 +127,10 @@ func (s *search) follow(in *instance) {
 func (s *search) account(in *instance, end ending) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	last := in.watch()
 	if at := slices.Index(s.running, in); at >= 0 {
 		s.running = slices.Delete(s.running, at, at+1)
-		s.include(&s.result.Progress, last)
+		s.include(&s.result.Progress, in)
 	}
-	s.result.Iterations += last.iterations
+	s.result.Iterations += in.watch().iterations
 	s.result.CPU += end.cpu
 }

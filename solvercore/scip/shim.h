@@ -20,6 +20,11 @@ extern struct Library lib;
 static inline double from_scip(double x) { return fabs(x) >= ESP_INFINITY ? copysign(INFINITY, x) : x; }
 static inline double to_scip(double x) { return fabs(x) >= ESP_INFINITY ? copysign(ESP_INFINITY, x) : x; }
 
+static inline uint64_t mix(uint64_t hash, uint64_t value) {
+  hash = (hash ^ value) * 0x9e3779b97f4a7c15;
+  return hash ^ (hash >> 29);
+}
+
 // These mirror the types of brancher.go field by field, which a test confirms.
 typedef struct {
   double Objective, Cutoff, LowerBound, ObjectiveNorm;
@@ -55,6 +60,16 @@ typedef struct {
   int64_t nodes, iterations;
 } Watch;
 
+// Member is an instance's place in a team that shares one tree.
+typedef struct {
+  int width;      // zero outside a team
+  uint64_t trace; // a hash of the trunk so far
+  int run, count; // in which the trunk ended, and the nodes that were open then
+  long long* frontier;
+} Member;
+
+static inline bool in_trunk(const Member* m) { return m->width > 0 && m->frontier == NULL; }
+
 // Instance is one SCIP with one problem. Only the fields marked atomic are touched by other threads.
 typedef struct {
   SCIP* scip;
@@ -64,6 +79,7 @@ typedef struct {
   SCIP_VAR** row_vars; // scratch, as long as vars
   int levels;          // Options.BrancherLevels
   NodeInfo node;
+  Member member;
   Watch watch; // atomic
   bool stop;   // atomic
   bool news;   // atomic: another thread has found a solution
@@ -101,15 +117,21 @@ Code esp_add_hole(Instance* s, int column, double from, double to);
 // node.c
 Code esp_include_brancher(Instance* s, int levels);
 int esp_candidates(Instance* s, bool unfixed, int32_t* out);
+int esp_fixed(Instance* s, int32_t* out);
 void esp_columns(Instance* s, int count, const int32_t* columns, Column* out);
 void esp_rows(Instance* s, Row* out);
 uint64_t esp_stamp(Instance* s);
 int esp_count_nonzeros(Instance* s);
 void esp_matrix(Instance* s, int32_t* start, int32_t* index, double* value, double* norm, double* objective_dot);
 void esp_statistics(Instance* s, int count, const int32_t* columns, Statistics* out);
-Code esp_strong_branch(Instance* s, int count, const int32_t* columns, Gain* out, bool* complete);
+Code esp_strong_branch(Instance* s, int count, const int32_t* columns, int iterations, Gain* out, bool* complete);
+
+// team.c
+Code esp_join_team(Instance* s, int width);
+Code esp_follow_trunk(Instance* s);
 
 // callbacks.go
+extern int espalierClaim(uintptr_t owner, uint64_t trunk, int index);
 extern void espalierIncumbent(uintptr_t owner);
 extern int espalierShare(uintptr_t owner);
 extern int espalierBranch(uintptr_t owner);

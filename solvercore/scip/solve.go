@@ -78,7 +78,9 @@ func (s *search) run(ctx context.Context) (milp.Status, error) {
 		}
 		run := s.try
 		if round == 0 && s.options.Threads > 1 {
-			run = s.race
+			if run = s.race; s.options.ShareTree {
+				run = s.shareTree
+			}
 		}
 		end := run(ctx, a)
 		if end.err != nil && !errors.Is(end.err, errLP) {

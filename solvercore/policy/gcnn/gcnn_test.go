@@ -1,6 +1,7 @@
 package gcnn_test
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -121,12 +122,25 @@ func TestLearnsFromNeighbours(t *testing.T) {
 	}
 }
 
+func TestASelectionLeavesOutWhatItNames(t *testing.T) {
+	m := &gcnn.Incidence{Variables: 4, ByConstraint: nn.Edges{
+		Start: []int32{0, 2, 5}, Source: []int32{3, 1, 0, 1, 2}, Weight: []float32{1, 2, 3, 4, 5},
+	}}
+	m.Index()
+	var n gcnn.Neighborhood
+	variables, constraints := n.Select(m, gcnn.Selection{Candidates: []int32{1}, Fixed: []int32{0}, Loose: []int32{0}})
+	got := fmt.Sprint(variables, constraints, n.ToCandidates, n.ToConstraints)
+	if want := "[1 2] [1] {[0 1] [0] [4]} {[0 2] [0 1] [4 5]}"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 func TestADecisionDoesNotAllocate(t *testing.T) {
 	m, samples := draw(5, 1, 6)
 	s, scorer := samples[0], gcnn.NewScorer(gcnn.NewWeights(1))
 	candidates := slices.Clone(s.VariableOf[:6])
 	if allocations := testing.AllocsPerRun(5, func() {
-		s.Select(m, candidates)
+		s.Select(m, gcnn.Selection{Candidates: candidates})
 		scorer.Scores(&s.Graph)
 	}); allocations != 0 {
 		t.Errorf("%v allocations", allocations)

@@ -92,14 +92,23 @@ type Neighborhood struct {
 	variables, constraints numbering
 }
 
+// Selection names variables and constraints of an [Incidence].
+type Selection struct {
+	Candidates []int32
+	// Fixed variables and Loose constraints are left out, as if the LP did not have them. No candidate is among them.
+	Fixed, Loose []int32
+}
+
 // Select sets the edges and candidates of the graph, and sizes its features for the caller to fill.
 // It returns the variable and the constraint of the incidence that each row stands for.
-func (n *Neighborhood) Select(m *Incidence, candidates []int32) (variables, constraints []int32) {
+func (n *Neighborhood) Select(m *Incidence, s Selection) (variables, constraints []int32) {
 	n.reset()
-	n.variables.reset(m.Variables)
-	n.constraints.reset(m.ByConstraint.Targets())
-	n.Candidates = n.variables.appendNumbers(n.Candidates, candidates)
-	selectEdges(&n.ToCandidates, &m.byVariable, candidates, &n.constraints)
+	n.variables.reset(m.Variables, s.Fixed)
+	n.constraints.reset(m.ByConstraint.Targets(), s.Loose)
+	for _, candidate := range s.Candidates {
+		n.Candidates = append(n.Candidates, n.variables.of(candidate))
+	}
+	selectEdges(&n.ToCandidates, &m.byVariable, s.Candidates, &n.constraints)
 	selectEdges(&n.ToConstraints, &m.ByConstraint, n.constraints.kept, &n.variables)
 	n.Variables.Resize(len(n.variables.kept), VariableFeatures)
 	n.Constraints.Resize(len(n.constraints.kept), ConstraintFeatures)
@@ -108,37 +117,38 @@ func (n *Neighborhood) Select(m *Incidence, candidates []int32) (variables, cons
 
 func selectEdges(dst, all *nn.Edges, targets []int32, sources *numbering) {
 	for _, target := range targets {
-		low, high := all.Start[target], all.Start[target+1]
-		dst.Source = sources.appendNumbers(dst.Source, all.Source[low:high])
-		dst.Weight = append(dst.Weight, all.Weight[low:high]...)
-		dst.Start = append(dst.Start, int32(len(dst.Source)))
+		low, high, end := all.Start[target], all.Start[target+1], len(dst.Source)
+		source, weight := append(dst.Source, all.Source[low:high]...), append(dst.Weight, all.Weight[low:high]...)
+		for k := end; k < len(source); k++ {
+			number := sources.of(source[k])
+			source[end], weight[end] = number, weight[k]
+			end += int(1 + number>>31) // a branch on absence would be mispredicted often
+		}
+		dst.Source, dst.Weight, dst.Start = source[:end], weight[:end], append(dst.Start, int32(end))
 	}
 }
 
 // numbering numbers nodes in the order they are first met.
 type numbering struct {
 	kept   []int32
-	number []int32 // one more than the node's place in kept, or zero
+	number []int32 // one more than the node's place in kept, zero until it is met, or -1 if it is absent
 }
 
-func (n *numbering) reset(nodes int) {
-	for _, node := range n.kept {
-		n.number[node] = 0
-	}
+func (n *numbering) reset(nodes int, absent []int32) {
 	n.kept, n.number = n.kept[:0], resized(n.number, nodes)
+	clear(n.number)
+	for _, node := range absent {
+		n.number[node] = -1
+	}
 }
 
-func (n *numbering) appendNumbers(dst, nodes []int32) []int32 {
-	dst = append(dst, nodes...)
-	added, number := dst[len(dst)-len(nodes):], n.number
-	for i, node := range added {
-		if number[node] == 0 {
-			n.kept = append(n.kept, node)
-			number[node] = int32(len(n.kept))
-		}
-		added[i] = number[node] - 1
+// of returns a node's place in kept, which is negative if it is absent.
+func (n *numbering) of(node int32) int32 {
+	if n.number[node] == 0 {
+		n.kept = append(n.kept, node)
+		n.number[node] = int32(len(n.kept))
 	}
-	return dst
+	return n.number[node] - 1
 }
 
 func resized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }

@@ -1,7 +1,7 @@
 // Package sample stores strong-branching samples compactly, and reads them back from disk as training needs them.
 //
 // The samples of one solve share its matrix for as long as that stays the same. A sample holds only its
-// candidates, their scores, and the features of their neighbourhood.
+// selection, the scores, and the features of their neighbourhood.
 package sample
 
 import (
@@ -36,9 +36,10 @@ func (s *Shard) SetMatrix(m *gcnn.Incidence) {
 	s.Matrices = append(s.Matrices, s.compress(bytesOf(sizes), bytesOf(e.Start), bytesOf(e.Source), bytesOf(e.Weight)))
 }
 
-// Add adds a sample. g is the neighbourhood of the candidates, which are variables of the matrix.
-func (s *Shard) Add(candidates []int32, g *gcnn.Graph, expert []float32) {
-	data := s.compress(bytesOf([]int32{int32(len(candidates))}), bytesOf(candidates), bytesOf(expert),
+// Add adds a sample. g is the neighbourhood that the selection gives in the matrix.
+func (s *Shard) Add(selected gcnn.Selection, g *gcnn.Graph, expert []float32) {
+	sizes := []int32{int32(len(selected.Candidates)), int32(len(selected.Fixed)), int32(len(selected.Loose))}
+	data := s.compress(bytesOf(sizes), bytesOf(selected.Candidates), bytesOf(selected.Fixed), bytesOf(selected.Loose), bytesOf(expert),
 		byColumn(g.Variables), byColumn(g.Constraints))
 	s.Samples = append(s.Samples, Record{len(s.Matrices) - 1, data})
 }
@@ -128,12 +129,16 @@ func (d *decoder) setMatrix(data []byte) error {
 func (d *decoder) sample(data []byte) (*gcnn.Graph, []float32, error) {
 	w, g := &d.sampleWords, &d.neighborhood.Graph
 	w.open(data)
-	count := w.count()
-	candidates, expert := next[int32](w, count), next[float32](w, count)
-	if w.failed || count == 0 || !allBelow(candidates, d.matrix.Variables) {
+	count, fixed, loose := w.count(), w.count(), w.count()
+	s := gcnn.Selection{Candidates: next[int32](w, count), Fixed: next[int32](w, fixed), Loose: next[int32](w, loose)}
+	expert := next[float32](w, count)
+	if w.failed || count == 0 || !allBelow(s.Candidates, d.matrix.Variables) || !allBelow(s.Fixed, d.matrix.Variables) ||
+		!allBelow(s.Loose, d.matrix.ByConstraint.Targets()) {
 		return nil, nil, errDamaged
 	}
-	d.neighborhood.Select(&d.matrix, candidates)
+	if d.neighborhood.Select(&d.matrix, s); slices.Min(g.Candidates) < 0 {
+		return nil, nil, errDamaged
+	}
 	for _, features := range []nn.Matrix{g.Variables, g.Constraints} {
 		columns := next[float32](w, len(features.Data))
 		if w.failed {

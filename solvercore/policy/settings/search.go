@@ -28,8 +28,10 @@ const (
 	// capFactor times a heat's best time is long enough to know that a run has lost.
 	capFactor = 2.5
 	// outlier times the usual time of a heat's first run marks an instance as too costly to learn from.
-	outlier  = 8
-	leastCap = 50 * time.Millisecond
+	outlier = 8
+	// A run that has not finished in deepNodes has shown its pace. See [Endless].
+	deepNodes = 5000
+	leastCap  = 50 * time.Millisecond
 )
 
 // Solver solves one instance under a choice. The search sets the seed and the time limit.
@@ -61,6 +63,7 @@ type Run struct {
 	Finished bool
 	Seconds  float64 // processor time
 	Elapsed  time.Duration
+	Nodes    int64
 	Distance float64 // from the objective to the bound
 }
 
@@ -124,9 +127,21 @@ func (s *search) save() error {
 }
 
 // longest is the limit of a run that nothing else caps. It leaves room for thirty such runs, unless they would be very short.
-func (s *search) longest() time.Duration {
+func (s *search) longest(heat int) time.Duration {
 	const short = 3 * time.Second
-	return min(max(s.Length*time.Duration(s.Threads)/30, short), s.Length/5)
+	runs := 30
+	if heat >= portfolioHeats && Endless(s.snapshot()) {
+		runs *= 4
+	}
+	return min(max(s.Length*time.Duration(s.Threads)/time.Duration(runs), short), s.Length/5)
+}
+
+// Endless reports whether the trees grow deep, yet none of the runs has finished. The gap then turns on luck with solutions
+// more than on time, so many short runs tell more than a few long ones.
+func Endless(heats [][]Run) bool {
+	runs := slices.Concat(heats...)
+	return len(runs) >= len(portfolio) && !timed(runs) &&
+		slices.ContainsFunc(runs, func(r Run) bool { return r.Nodes >= deepNodes && r.Choice.UsesLP() })
 }
 
 func (s *search) runHeat(ctx context.Context, heat int) error {
@@ -136,13 +151,13 @@ func (s *search) runHeat(ctx context.Context, heat int) error {
 	}
 	source := rand.NewPCG(uint64(s.Seed), uint64(heat))
 	quickest := time.Duration(0) // of the runs that finished
-	length := heatRuns
+	length, longest := heatRuns, s.longest(heat)
 	if heat < portfolioHeats {
 		length = len(portfolio)
 	}
 	for turn := range length {
 		heats := s.snapshot()
-		limit := min(s.longest(), s.Left())
+		limit := min(longest, s.Left())
 		if quickest > 0 {
 			limit = min(limit, max(time.Duration(capFactor*float64(quickest)), leastCap))
 		} else if turn == 0 {
@@ -161,13 +176,13 @@ func (s *search) runHeat(ctx context.Context, heat int) error {
 		}
 		run := Run{
 			Choice: choice, Finished: result.Status.Finished(),
-			Seconds: result.CPU.Seconds(), Elapsed: result.Elapsed, Distance: result.Distance(),
+			Seconds: result.CPU.Seconds(), Elapsed: result.Elapsed, Nodes: result.Nodes, Distance: result.Distance(),
 		}
 		switch {
 		case run.Finished && (quickest == 0 || run.Elapsed < quickest):
 			quickest = max(run.Elapsed, 1)
 		case run.Finished:
-		case quickest == 0 && limit < s.longest():
+		case quickest == 0 && limit < longest:
 			return nil // gaps compare only after equal times
 		case result.Status != milp.TimeLimit:
 			run.Seconds = max(run.Seconds, limit.Seconds()) // failing early is not being quick

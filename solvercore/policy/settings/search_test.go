@@ -202,6 +202,24 @@ func TestAPoorGapOnHardInstancesDoesNotHideTheQuickestSetting(t *testing.T) {
 	}
 }
 
+func TestRunsGetShorterOnlyWhereDeepTreesNeverFinish(t *testing.T) {
+	for nodes, want := range map[int64]time.Duration{deepNodes: 5 * time.Second, 1: 20 * time.Second} {
+		w := newWorld(time.Hour, 1)
+		options := w.options(10 * time.Minute)
+		options.Open = func(instance int) (Solver, error) {
+			return func(_ context.Context, _ Choice, options scip.Options) (milp.Result, error) {
+				result := w.solve(instance, options)
+				result.Nodes = nodes
+				return result, nil
+			}, nil
+		}
+		heats, err := Search(t.Context(), options)
+		if err != nil || heats[0][0].Elapsed != 20*time.Second || heats[portfolioHeats][0].Elapsed != want {
+			t.Errorf("with %d nodes: got %v, %v", nodes, heats, err)
+		}
+	}
+}
+
 func TestKeepsDefaultsThatAreBest(t *testing.T) {
 	w := newWorld(4*time.Second, 1)
 	for _, f := range factors {

@@ -7,7 +7,6 @@ package split
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/espalier-ops/espalier/solvercore/milp"
@@ -169,27 +168,11 @@ func (b *Blocks) priced(block block, prices []float64) *milp.Model {
 func (b *Blocks) rest(prices []float64) float64 {
 	total := b.model.Sense() * b.model.Offset
 	for k, i := range b.links {
-		total += least(-prices[k], b.model.Rows[i].Lower, b.model.Rows[i].Upper)
+		total += milp.Cheapest(-prices[k], b.model.Rows[i].Lower, b.model.Rows[i].Upper)
 	}
 	for _, j := range b.loose {
-		lower, upper := hull(b.model.Columns[j])
-		total += least(b.pricedCost(j, prices), lower, upper)
+		lower, upper := b.model.Columns[j].Hull()
+		total += milp.Cheapest(b.pricedCost(j, prices), lower, upper)
 	}
 	return total
-}
-
-// least returns the minimum of cost times x between two bounds.
-func least(cost, lower, upper float64) float64 {
-	if cost == 0 {
-		return 0
-	}
-	return math.Min(cost*lower, cost*upper)
-}
-
-// hull returns the range of a column's values.
-func hull(column milp.Column) (lower, upper float64) {
-	if column.Kind.Semi() {
-		return min(column.Lower, 0), max(column.Upper, 0)
-	}
-	return column.Lower, column.Upper
 }

@@ -104,7 +104,7 @@ func (b *book) pricing(centre, radius []float64) *milp.Model {
 		atBest(0, []milp.Term{{Column: k, Value: -1}}, b.model.Rows[i].Lower, b.model.Rows[i].Upper)
 	}
 	for _, j := range b.loose {
-		lower, upper := hull(b.model.Columns[j])
+		lower, upper := b.model.Columns[j].Hull()
 		atBest(b.model.Sense()*b.model.Columns[j].Cost, b.uses[j], lower, upper)
 	}
 	for _, plans := range b.plans {

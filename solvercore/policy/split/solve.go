@@ -99,7 +99,7 @@ func (s *solver) nextPrices() []float64 {
 	// The LP's tolerance must not price a side that a link lacks, or make an unbounded slack pay.
 	const shrink = 1 - 1e-6
 	for k, i := range s.links {
-		if prices[k] *= shrink; math.IsInf(least(-prices[k], s.model.Rows[i].Lower, s.model.Rows[i].Upper), 0) {
+		if prices[k] *= shrink; math.IsInf(milp.Cheapest(-prices[k], s.model.Rows[i].Lower, s.model.Rows[i].Upper), 0) {
 			prices[k] = 0
 		}
 	}

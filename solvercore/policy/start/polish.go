@@ -32,7 +32,7 @@ type polisher struct {
 func polish(model *milp.Model, old []float64, prelude scip.Prelude) {
 	p := polisher{near.NewGraph(model), prelude, model, rand.New(rand.NewPCG(0, 0))}
 	best := p.repair(old)
-	for open := fewestOpen; best != nil && p.Wanted() && open <= mostOpen; {
+	for open := fewestOpen; best != nil && p.MayTry() && open <= mostOpen; {
 		before := model.Objective(best)
 		count := min(open, (len(p.Integers)+3)/4)
 		if best = p.sweep(best, count); math.Abs(before-model.Objective(best)) <= littleGain*math.Abs(before) {
@@ -56,7 +56,7 @@ func (p polisher) repair(old []float64) (best []float64) {
 			columns, _ := p.model.Terms(row)
 			open = append(open, p.Around(columns, len(columns)+more, p.random)...)
 		}
-		if best = p.Try(p.model.IntegersOf(old, open...), anySolution); best != nil || !p.Wanted() || broken == nil {
+		if best = p.Try(p.model.IntegersOf(old, open...), anySolution); best != nil || !p.MayTry() || broken == nil {
 			break
 		}
 	}
@@ -67,7 +67,7 @@ func (p polisher) repair(old []float64) (best []float64) {
 func (p polisher) sweep(best []float64, count int) []float64 {
 	done, left := make([]bool, len(best)), len(p.Integers)
 	for _, k := range p.random.Perm(len(p.Integers)) {
-		if left <= 0 || !p.Wanted() {
+		if left <= 0 || !p.MayTry() {
 			break
 		}
 		if done[p.Integers[k]] {

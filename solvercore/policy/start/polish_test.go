@@ -32,9 +32,13 @@ func TestPolishRepairsAndImprovesAnOldSolution(t *testing.T) {
 	old := Keep(model, slices.Repeat([]float64{4, 0, 0}, blocks)) // dear everywhere, and too little in two places
 	s := New(ShapeOf(model), []Solution{old}, Recipe{Polish: true})
 	w := &watcher{}
-	_, err := scip.Solve(t.Context(), model, scip.Options{Prelude: func(prelude scip.Prelude) {
+	run, err := s.For(model)
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = scip.Solve(t.Context(), model, scip.Options{Prelude: func(prelude scip.Prelude) {
 		w.Prelude = prelude
-		s.Run(model, w)
+		run(w)
 	}})
 	if err != nil || model.Check(w.best) != nil {
 		t.Fatal(err, model.Check(w.best))

@@ -145,30 +145,39 @@ func (s *Start) Related() bool {
 // gapShare leaves half of the gap limit to the bound.
 const gapShare = 0.5
 
-// Suits reports whether the start can be of use to a model.
-func (s *Start) Suits(model *milp.Model) bool { return s.Split || ShapeOf(model) == s.Shape }
+// Prelude is what a start does before a model's search. It returns the best prices that it found, if it split the model.
+type Prelude func(scip.Prelude) (prices []float64)
 
-// Run is the prelude of a model's solve. It returns the best prices that it found, if it split the model.
-// The past solutions go unused for a model of another shape.
-func (s *Start) Run(model *milp.Model, prelude scip.Prelude) (prices []float64) {
+// For returns the prelude for a model, or else the reason why the start is of no use to it.
+func (s *Start) For(model *milp.Model) (Prelude, error) {
 	past := s.guesses(model)
-	switch {
-	case s.Split:
-		if blocks := split.Find(model); blocks != nil {
-			return blocks.Solve(prelude, s.Prices, past)
+	if s.Split {
+		blocks := split.Find(model)
+		if blocks == nil {
+			return nil, errors.New("the model does not split into blocks")
 		}
-	case len(past) == 0:
-	case s.Polish:
-		polish(model, past[0], prelude)
-	default:
-		if i := slices.IndexFunc(past, func(guess []float64) bool { return model.Hold(guess).Broken == nil }); i >= 0 {
-			prelude.Try(past[i], gapShare)
-		}
-		if s.Agreement > 0 {
-			prelude.Try(consensus(past, s.Agreement), gapShare)
-		}
+		return func(prelude scip.Prelude) []float64 { return blocks.Solve(prelude, s.Prices, past) }, nil
 	}
-	return nil
+	if len(past) == 0 {
+		return nil, errors.New("it has no past solution with these columns")
+	}
+	return func(prelude scip.Prelude) []float64 {
+		s.reuse(model, past, prelude)
+		return nil
+	}, nil
+}
+
+func (s *Start) reuse(model *milp.Model, past [][]float64, prelude scip.Prelude) {
+	if s.Polish {
+		polish(model, past[0], prelude)
+		return
+	}
+	if i := slices.IndexFunc(past, func(guess []float64) bool { return model.Hold(guess).Broken == nil }); i >= 0 {
+		prelude.Try(past[i], gapShare)
+	}
+	if s.Agreement > 0 {
+		prelude.Try(consensus(past, s.Agreement), gapShare)
+	}
 }
 
 // guesses returns the past solutions with their continuous columns open, the cheapest first.

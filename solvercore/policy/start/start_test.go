@@ -25,7 +25,9 @@ func (w *watcher) Try(guess []float64, gapShare float64) []float64 {
 
 func guesses(s *Start, model *milp.Model) [][]float64 {
 	w := &watcher{}
-	s.Run(model, w)
+	if run, err := s.For(model); err == nil {
+		run(w)
+	}
 	return w.tried
 }
 

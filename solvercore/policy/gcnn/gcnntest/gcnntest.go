@@ -35,11 +35,17 @@ type Sample struct {
 
 // NewSample draws some of m's variables as candidates.
 func NewSample(rng *rand.Rand, m *gcnn.Incidence, candidates int) *Sample {
-	s, chosen := &Sample{}, make([]int32, candidates)
+	chosen := make([]int32, candidates)
 	for i, variable := range rng.Perm(m.Variables)[:candidates] {
 		chosen[i] = int32(variable)
 	}
-	s.VariableOf, s.ConstraintOf = s.Select(m, chosen)
+	return SampleOf(rng, m, gcnn.Selection{Candidates: chosen})
+}
+
+// SampleOf fills in the neighbourhood of a selection.
+func SampleOf(rng *rand.Rand, m *gcnn.Incidence, selected gcnn.Selection) *Sample {
+	s := &Sample{}
+	s.VariableOf, s.ConstraintOf = s.Select(m, selected)
 	for _, features := range [][]float32{s.Variables.Data, s.Constraints.Data} {
 		for i := range features {
 			features[i] = 1 + 2*float32(rng.NormFloat64())

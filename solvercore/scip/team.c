@@ -1,0 +1,79 @@
+//go:build cgo
+
+// A team member's side of a shared tree: see team.go.
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "shim.h"
+
+static uint64_t mix_real(uint64_t hash, double value) {
+  uint64_t bits;
+  memcpy(&bits, &value, sizeof bits);
+  return mix(hash, bits);
+}
+
+static void trace(Member* m, SCIP_NODE* node) {
+  SCIP_VAR* var;
+  double bound;
+  Enum side;
+  int branchings = 0;
+  if (lib.nodeGetDepth(node) > 0) lib.nodeGetParentBranchings(node, &var, &bound, &side, &branchings, 1);
+  if (branchings == 1) m->trace = mix_real(mix(mix(m->trace, lib.varGetIndex(var)), side), bound);
+  m->trace = mix_real(mix(mix(m->trace, lib.nodeGetNumber(node)), branchings), lib.nodeGetLowerbound(node));
+}
+
+static void add_to_frontier(Member* m, SCIP_NODE** nodes, int count) {
+  for (int k = 0; k < count; k++) {
+    trace(m, nodes[k]);
+    m->frontier[m->count++] = lib.nodeGetNumber(nodes[k]);
+  }
+}
+
+static Code divide(Instance* s, SCIP_NODE* focus) {
+  Member* m = &s->member;
+  SCIP_NODE** open[3];
+  int counts[3];
+  TRY(lib.getOpenNodesData(s->scip, &open[0], &open[1], &open[2], &counts[0], &counts[1], &counts[2]));
+  m->frontier = calloc(1 + counts[0] + counts[1] + counts[2], sizeof *m->frontier);
+  if (m->frontier == NULL) return ESP_NOMEMORY;
+  add_to_frontier(m, &focus, 1);
+  for (int kind = 0; kind < 3; kind++) add_to_frontier(m, open[kind], counts[kind]);
+  m->run = lib.getNRuns(s->scip);
+  // A restart would put the others' subtrees back into this member's search.
+  TRY(lib.setIntParam(s->scip, "presolving/maxrestarts", 0));
+  return lib.setCharParam(s->scip, "estimation/restarts/restartpolicy", 'n');
+}
+
+// Is called when a node comes into focus.
+Code esp_follow_trunk(Instance* s) {
+  Member* m = &s->member;
+  if (!in_trunk(m)) return ESP_OKAY;
+  SCIP_NODE* focus = lib.getCurrentNode(s->scip);
+  m->trace = mix(mix(mix(m->trace, lib.getNLPIterations(s->scip)), lib.getNVars(s->scip)), lib.getNConss(s->scip));
+  m->trace = mix_real(m->trace, lib.getCutoffbound(s->scip));
+  if (lib.getNNodesLeft(s->scip) >= m->width) return divide(s, focus);
+  trace(m, focus);
+  return ESP_OKAY;
+}
+
+static Code on_propagation(SCIP* scip, SCIP_PROP* propagator, Enum timing, Enum* result) {
+  Instance* s = (Instance*)lib.propGetData(propagator);
+  Member* m = &s->member;
+  *result = ESP_DIDNOTRUN;
+  if (m->run != lib.getNRuns(scip) || lib.inProbing(scip)) return ESP_OKAY;
+  long long number = lib.nodeGetNumber(lib.getCurrentNode(scip));
+  for (int k = 0; k < m->count; k++) {
+    if (m->frontier[k] == number && !espalierClaim(s->owner, m->trace, k)) *result = ESP_CUTOFF;
+  }
+  return ESP_OKAY;
+}
+
+// The trunk ends when width nodes are open.
+Code esp_join_team(Instance* s, int width) {
+  s->member.width = width;
+  SCIP_PROP* propagator;
+  const int priority = INT_MAX / 4, every_depth = 1;
+  return lib.includePropBasic(s->scip, &propagator, "espalier", "leaves other threads' subtrees to them", priority, every_depth, false,
+                              ESP_PROPTIMING_BEFORELP, on_propagation, (SCIP_PROPDATA*)s);
+}
