@@ -11,7 +11,6 @@ import (
 	"github.com/espalier-ops/espalier/solvercore/milp"
 )
 
-
 const maxThreads = 256
 
 // errOutrun cancels the attempts that lost a race. Nobody waits for them to stop.
