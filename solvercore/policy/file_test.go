@@ -102,6 +102,21 @@ func TestApplyKeepsTheCallersParameters(t *testing.T) {
 	}
 }
 
+func TestThreadsDivideTheTreeOnlyForAProofWithLPs(t *testing.T) {
+	needSCIP(t)
+	model := load(t, knapsacks(16, 3), 0).Model
+	proof := scip.Options{Threads: 2, Params: quickSettings()}
+	for _, options := range []*scip.Options{&proof, {Limits: milp.Limits{Gap: 0.01}}, {Params: scip.Params{"lp/solvefreq": "-1"}}} {
+		if untrained().Apply(model, options); options.ShareTree != (options == &proof) {
+			t.Errorf("got %+v", options)
+		}
+	}
+	result, err := scip.Solve(t.Context(), model, proof)
+	if err != nil || result.Status != milp.Optimal || math.Abs(result.Objective-bruteForce(model)) > 1e-6 {
+		t.Errorf("got %+v, %v", result.Outcome, err)
+	}
+}
+
 func FuzzDecode(f *testing.F) {
 	f.Add(encode(f, &Policy{Settings: paperSettings()}))
 	f.Add([]byte("\x35\x00\x00\x00\x00\x00\x00\x00" + `{"a":{"dtype":"U8","shape":[1],"data_offsets":[0,1]}}x`))

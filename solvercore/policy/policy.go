@@ -142,8 +142,7 @@ func (p *Policy) Apply(model *milp.Model, options *scip.Options) *Use {
 		}
 	}
 	maps.Copy(params, options.Params)
-	// With no LP, each thread would have to learn the others' clauses again, so a race does better.
-	options.Params, options.ShareTree = params, params["lp/solvefreq"] != "-1"
+	options.Params, options.ShareTree = params, dividesWell(params, options.Limits.Gap)
 	if p.Network != nil {
 		options.BrancherLevels = p.Network.Levels
 		options.SpareBrancher = func() scip.Brancher {
@@ -154,6 +153,13 @@ func (p *Policy) Apply(model *milp.Model, options *scip.Options) *Use {
 		options.Brancher = options.SpareBrancher()
 	}
 	return use
+}
+
+// dividesWell reports whether threads do better to divide a solve's tree than to race. With no LP, each would have to learn
+// the others' clauses again. And a solve to a wide gap mostly waits for a good solution, which different tries find sooner.
+func dividesWell(params scip.Params, gapLimit float64) bool {
+	const wideGap = 0.001
+	return params["lp/solvefreq"] != "-1" && gapLimit < wideGap
 }
 
 type brancher struct {
