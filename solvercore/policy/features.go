@@ -93,7 +93,7 @@ func (o *observer) observe(node scip.Node, candidates []int32) *gcnn.Graph {
 	return g
 }
 
-// leaveOutIdle drops the fixed columns, and the rows that no one branching can break. That often halves a decision's cost.
+// leaveOutIdle drops the fixed columns, and the rows that no one branching can break. They are much of a decision's cost.
 func (o *observer) leaveOutIdle(node scip.Node, rows []scip.Row) {
 	o.selection.Fixed, o.selection.Loose = node.Fixed(), o.selection.Loose[:0]
 	for i := range o.sides {

@@ -10,7 +10,7 @@ import (
 	"github.com/espalier-ops/espalier/solvercore/milp"
 )
 
-// A team divides one tree between threads, as in SelfSplit (Fischetti, Monaci and Salvagnin, 2014). Its members run the
+// A team divides one tree between threads, with no messages but solutions. Its members run the
 // same solve, so each grows the same trunk. Each node that is open at the trunk's end then goes to the member that comes
 // to it first, and the others prune it.
 //

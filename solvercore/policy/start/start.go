@@ -150,24 +150,24 @@ type Prelude func(scip.Prelude) (prices []float64)
 
 // For returns the prelude for a model, or else the reason why the start is of no use to it.
 func (s *Start) For(model *milp.Model) (Prelude, error) {
-	past := s.guesses(model)
 	if s.Split {
 		blocks := split.Find(model)
 		if blocks == nil {
 			return nil, errors.New("the model does not split into blocks")
 		}
-		return func(prelude scip.Prelude) []float64 { return blocks.Solve(prelude, s.Prices, past) }, nil
+		return func(prelude scip.Prelude) []float64 { return blocks.Solve(prelude, s.Prices, s.guesses(model)) }, nil
 	}
-	if len(past) == 0 {
+	if len(s.Past) == 0 || ShapeOf(model) != s.Shape {
 		return nil, errors.New("it has no past solution with these columns")
 	}
 	return func(prelude scip.Prelude) []float64 {
-		s.reuse(model, past, prelude)
+		s.reuse(model, prelude)
 		return nil
 	}, nil
 }
 
-func (s *Start) reuse(model *milp.Model, past [][]float64, prelude scip.Prelude) {
+func (s *Start) reuse(model *milp.Model, prelude scip.Prelude) {
+	past := s.guesses(model)
 	if s.Polish {
 		polish(model, past[0], prelude)
 		return
