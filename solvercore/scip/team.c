@@ -7,6 +7,9 @@
 
 #include "shim.h"
 
+// The trunk grows breadth first. Depth first, it would seldom have enough open nodes, and one would hold most of the tree.
+#define BREADTH_FIRST "nodeselection/breadthfirst/stdpriority"
+
 static uint64_t mix_real(uint64_t hash, double value) {
   uint64_t bits;
   memcpy(&bits, &value, sizeof bits);
@@ -40,6 +43,7 @@ static Code divide(Instance* s, SCIP_NODE* focus) {
   add_to_frontier(m, &focus, 1);
   for (int kind = 0; kind < 3; kind++) add_to_frontier(m, open[kind], counts[kind]);
   m->run = lib.getNRuns(s->scip);
+  TRY(lib.setIntParam(s->scip, BREADTH_FIRST, INT_MIN / 4));
   // A restart would put the others' subtrees back into this member's search.
   TRY(lib.setIntParam(s->scip, "presolving/maxrestarts", 0));
   return lib.setCharParam(s->scip, "estimation/restarts/restartpolicy", 'n');
@@ -72,6 +76,7 @@ static Code on_propagation(SCIP* scip, SCIP_PROP* propagator, Enum timing, Enum*
 // The trunk ends when width nodes are open.
 Code esp_join_team(Instance* s, int width) {
   s->member.width = width;
+  TRY(lib.setIntParam(s->scip, BREADTH_FIRST, INT_MAX / 4));
   SCIP_PROP* propagator;
   const int priority = INT_MAX / 4, every_depth = 1;
   return lib.includePropBasic(s->scip, &propagator, "espalier", "leaves other threads' subtrees to them", priority, every_depth, false,

@@ -17,7 +17,7 @@ import (
 // A subtree is named by a hash of the whole trunk. So a member whose search has strayed prunes nothing, and is slow but right.
 
 // subtreesPerThread evens out their very unequal sizes. More would lengthen the trunk, which gains nothing from threads.
-const subtreesPerThread = 8
+const subtreesPerThread = 4
 
 type team struct {
 	size  int
