@@ -50,13 +50,29 @@ func (smallLP) Statistics([]int32) []scip.Statistics {
 	return []scip.Statistics{{Value: 1.25, Upper: 3, PseudocostDown: 2, PseudocostUp: 4, InferencesUp: 7, CountDown: 1, CountUp: 5}}
 }
 
+// tighterLP has 8.5 in place of the 10, which a branching on y can then come close to.
+type tighterLP struct{ smallLP }
+
+func (lp tighterLP) Rows() []scip.Row {
+	rows := lp.smallLP.Rows()
+	rows[0].Upper = 8.5
+	return rows
+}
+
+func TestExtendedFeaturesLeaveOutALooseSide(t *testing.T) {
+	g := (&observer{features: Extended}).observe(smallLP{}, []int32{1})
+	if g.Constraints.Rows != 1 || g.Constraints.Row(0)[constraintTight] != 1 {
+		t.Errorf("got %v", g.Constraints)
+	}
+}
+
 func TestExtendedFeatures(t *testing.T) {
 	o, approximately := &observer{features: Extended}, cmpopts.EquateApprox(0, 1e-6)
-	g := o.observe(smallLP{}, []int32{1})
-	// y <= 1 pushes x up by 1/3. y >= 2 leaves x a room of 2/3, where the cutoff is 5 away.
+	g := o.observe(tighterLP{}, []int32{1})
+	// y <= 1 pushes x up by 1/3. y >= 2 leaves x a room of 1/6, where the cutoff is 5 away.
 	down, up := o.estimator.children(&g.ToCandidates, 0, &smallLP{}.Statistics(nil)[0], 5)
 	wantDown := [estimates]float64{byPseudocost: 0.5, byPush: 1.0 / 3, byViolations: 1}
-	wantUp := [estimates]float64{byPseudocost: 3, byInferences: 7, bySqueeze: 5 - 2.0/3}
+	wantUp := [estimates]float64{byPseudocost: 3, byInferences: 7, bySqueeze: 5 - 1.0/6}
 	// A lone candidate has the greatest of everything that it has at all.
 	want := []float32{1, 1, 1, 0, 1, 0, 0, 1, 0, 0, 1, 0, 0, 1, 0, 0, math.Ln2, float32(math.Log(3)), 2 * math.Ln2}
 	if diff := cmp.Diff(wantDown, down, approximately) + cmp.Diff(wantUp, up, approximately) +
