@@ -16,13 +16,16 @@ import (
 func randomShard(rng *rand.Rand) (*Shard, gcnntest.Samples) {
 	shard, samples := &Shard{}, gcnntest.Samples{}
 	for range 2 {
-		m := gcnntest.Incidence(rng, 5+rng.IntN(30), 1+rng.IntN(30), 3)
+		m := gcnntest.Incidence(rng, 5+rng.IntN(30), rng.IntN(30), 3)
 		shard.SetMatrix(m)
 		for range 3 {
 			variables := []int32{0, 1, 2, 3, 4}
 			rng.Shuffle(len(variables), reflect.Swapper(variables))
 			cut := 1 + rng.IntN(len(variables))
-			selected := gcnn.Selection{Candidates: variables[:cut], Fixed: variables[cut:], Loose: []int32{0}[:rng.IntN(2)]}
+			selected := gcnn.Selection{Candidates: variables[:cut], Fixed: variables[cut:]}
+			if m.ByConstraint.Targets() > 0 && rng.IntN(2) == 0 {
+				selected.Loose = []int32{0}
+			}
 			s := gcnntest.SampleOf(rng, m, selected)
 			shard.Add(selected, &s.Graph, s.Expert)
 			samples = append(samples, s)
