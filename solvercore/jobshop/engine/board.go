@@ -80,6 +80,13 @@ func (b *board) progress() milp.Progress {
 	return b.progressLocked()
 }
 
+// snapshot returns the best solution with the progress that belongs to it.
+func (b *board) snapshot() (*flat.Solution, milp.Progress) {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	return b.best, b.progressLocked()
+}
+
 func (b *board) progressLocked() milp.Progress {
 	return milp.Progress{Objective: float64(b.best.Makespan), Bound: float64(b.bound), Nodes: b.nodes, Elapsed: time.Since(b.began)}
 }

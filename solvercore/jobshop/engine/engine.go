@@ -34,6 +34,9 @@ type Options struct {
 	Start jobshop.Schedule
 	// Progress, if set, is called a few times a second on the goroutine that called Solve.
 	Progress func(milp.Progress)
+	// Incumbent, if set, receives the first schedule and then, as often as Progress is called, any better one.
+	// It runs on the goroutine that called Solve, while the search goes on, and may keep the schedule.
+	Incumbent func(jobshop.Schedule, milp.Progress)
 }
 
 // Result is how a solve ended. It always has a schedule, which has passed [jobshop.Shop.Check], and a bound.
@@ -55,15 +58,23 @@ func Solve(ctx context.Context, shop *jobshop.Shop, options Options) (*Result, e
 	if threads <= 0 {
 		threads = runtime.GOMAXPROCS(0)
 	}
-	report := options.Progress
-	if report == nil {
-		report = func(milp.Progress) {}
+	var announced *flat.Solution
+	announce := func() {
+		best, progress := b.snapshot()
+		if options.Progress != nil {
+			options.Progress(progress)
+		}
+		if options.Incumbent != nil && best != announced {
+			announced = best
+			options.Incumbent(problem.ToSchedule(best), progress)
+		}
 	}
-	report(b.progress())
+	announce()
 	if !b.finished() {
 		workers, staffNotes := staff(b, min(threads, MaxThreads), options.Seed)
 		notes = append(notes, staffNotes...)
-		run(workers, func() { report(b.progress()) })
+		run(workers, announce)
+		announce()
 	}
 
 	schedule := problem.ToSchedule(b.best)

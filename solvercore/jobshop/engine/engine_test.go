@@ -117,6 +117,21 @@ func TestEveryStopKeepsScheduleAndBound(t *testing.T) {
 	}
 }
 
+func TestIncumbentsImproveUpToTheResult(t *testing.T) {
+	shop := randomShop(t, "10x10", 2)
+	var seen []int
+	result := solve(t.Context(), t, shop, Options{Incumbent: func(schedule jobshop.Schedule, now milp.Progress) {
+		makespan, err := shop.Check(schedule)
+		if err != nil || float64(makespan) != now.Objective || len(seen) > 0 && makespan >= seen[len(seen)-1] {
+			t.Errorf("a schedule of length %d with %+v, after %v: %v", makespan, now, seen, err)
+		}
+		seen = append(seen, makespan)
+	}})
+	if len(seen) < 2 || float64(seen[len(seen)-1]) != result.Objective {
+		t.Errorf("incumbents %v for a result of %v", seen, result.Objective)
+	}
+}
+
 func TestWarmStart(t *testing.T) {
 	shop := randomShop(t, "10x10", 1)
 	best := solve(t.Context(), t, shop, Options{})
