@@ -11,7 +11,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/espalier-ops/espalier/solvercore/input"
-	"github.com/espalier-ops/espalier/solvercore/optimize/space"
+	"github.com/espalier-ops/espalier/solvercore/space"
 )
 
 func must[T any](value T, err error) T {

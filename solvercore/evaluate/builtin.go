@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/espalier-ops/espalier/solvercore/input"
-	"github.com/espalier-ops/espalier/solvercore/optimize/space"
+	"github.com/espalier-ops/espalier/solvercore/space"
 )
 
 // Builtin is an evaluator that is part of solvercore.

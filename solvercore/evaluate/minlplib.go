@@ -9,7 +9,7 @@ import (
 	"strconv"
 
 	"github.com/espalier-ops/espalier/solvercore/input"
-	"github.com/espalier-ops/espalier/solvercore/optimize/space"
+	"github.com/espalier-ops/espalier/solvercore/space"
 )
 
 // testProblem is one of MINLPLib's cvxnonsep problems, by Kronqvist, Lundell and Westerlund. The first

@@ -8,7 +8,7 @@ import (
 
 	"github.com/espalier-ops/espalier/internal/fixture"
 	"github.com/espalier-ops/espalier/solvercore/input"
-	"github.com/espalier-ops/espalier/solvercore/optimize/space"
+	"github.com/espalier-ops/espalier/solvercore/space"
 )
 
 func TestDefaultCataloguesHoldThePublishedOptimum(t *testing.T) {

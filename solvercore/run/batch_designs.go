@@ -7,7 +7,7 @@ import (
 
 	"github.com/espalier-ops/espalier/solvercore/batch"
 	"github.com/espalier-ops/espalier/solvercore/input"
-	"github.com/espalier-ops/espalier/solvercore/optimize/space"
+	"github.com/espalier-ops/espalier/solvercore/space"
 )
 
 const defaultGridLevels = 3

@@ -19,7 +19,7 @@ import (
 	"github.com/espalier-ops/espalier/solvercore/optimize/mdpso"
 	"github.com/espalier-ops/espalier/solvercore/optimize/navco"
 	"github.com/espalier-ops/espalier/solvercore/optimize/search"
-	"github.com/espalier-ops/espalier/solvercore/optimize/space"
+	"github.com/espalier-ops/espalier/solvercore/space"
 	"github.com/espalier-ops/espalier/solvercore/store"
 )
 

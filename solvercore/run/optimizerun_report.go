@@ -15,8 +15,8 @@ import (
 	"github.com/espalier-ops/espalier/api/wire"
 	"github.com/espalier-ops/espalier/solvercore/evaluate"
 	"github.com/espalier-ops/espalier/solvercore/optimize"
-	"github.com/espalier-ops/espalier/solvercore/optimize/space"
 	"github.com/espalier-ops/espalier/solvercore/report"
+	"github.com/espalier-ops/espalier/solvercore/space"
 )
 
 // The files of an OptimizeRun's result.

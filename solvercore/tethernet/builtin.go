@@ -12,7 +12,7 @@ import (
 
 	"github.com/espalier-ops/espalier/solvercore/evaluate"
 	"github.com/espalier-ops/espalier/solvercore/input"
-	"github.com/espalier-ops/espalier/solvercore/optimize/space"
+	"github.com/espalier-ops/espalier/solvercore/space"
 )
 
 // recordedTicks is the number of ticks between the frames of the built-in's trajectory: four frames a second.

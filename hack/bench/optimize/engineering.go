@@ -5,7 +5,7 @@ import (
 	"math/cmplx"
 
 	"github.com/espalier-ops/espalier/solvercore/evaluate"
-	"github.com/espalier-ops/espalier/solvercore/optimize/space"
+	"github.com/espalier-ops/espalier/solvercore/space"
 )
 
 // These problems follow textbook formulas, with invented parts and loads. Constraints keep their

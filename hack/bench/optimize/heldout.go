@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/espalier-ops/espalier/solvercore/evaluate"
-	"github.com/espalier-ops/espalier/solvercore/optimize/space"
+	"github.com/espalier-ops/espalier/solvercore/space"
 )
 
 // heldOutProblems played no part in choosing auto's design or its constants. Keep it so.

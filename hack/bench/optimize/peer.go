@@ -11,7 +11,7 @@ import (
 	"github.com/espalier-ops/espalier/hack/bench/internal/bench"
 	"github.com/espalier-ops/espalier/solvercore/optimize"
 	"github.com/espalier-ops/espalier/solvercore/optimize/search"
-	"github.com/espalier-ops/espalier/solvercore/optimize/space"
+	"github.com/espalier-ops/espalier/solvercore/space"
 )
 
 const peerEvaluations = 300

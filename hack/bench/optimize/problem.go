@@ -13,7 +13,7 @@ import (
 	"github.com/espalier-ops/espalier/internal/fixture"
 	"github.com/espalier-ops/espalier/solvercore/evaluate"
 	"github.com/espalier-ops/espalier/solvercore/optimize/search"
-	"github.com/espalier-ops/espalier/solvercore/optimize/space"
+	"github.com/espalier-ops/espalier/solvercore/space"
 )
 
 // instance is a problem with a known optimum.

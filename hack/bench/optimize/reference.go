@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/espalier-ops/espalier/solvercore/optimize/search"
-	"github.com/espalier-ops/espalier/solvercore/optimize/space"
+	"github.com/espalier-ops/espalier/solvercore/space"
 )
 
 // reference is what brute force finds out about an engineering problem.

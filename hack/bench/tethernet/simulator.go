@@ -15,7 +15,7 @@ import (
 
 	"github.com/espalier-ops/espalier/hack/bench/internal/bench"
 	"github.com/espalier-ops/espalier/solvercore/batch"
-	"github.com/espalier-ops/espalier/solvercore/optimize/space"
+	"github.com/espalier-ops/espalier/solvercore/space"
 	"github.com/espalier-ops/espalier/solvercore/tethernet"
 )
 

@@ -14,7 +14,7 @@ import (
 	"slices"
 
 	"github.com/espalier-ops/espalier/solvercore/optimize/search"
-	"github.com/espalier-ops/espalier/solvercore/optimize/space"
+	"github.com/espalier-ops/espalier/solvercore/space"
 )
 
 const (

@@ -8,8 +8,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/espalier-ops/espalier/solvercore/optimize/search"
-	"github.com/espalier-ops/espalier/solvercore/optimize/space"
 	"github.com/espalier-ops/espalier/solvercore/optimize/sqp"
+	"github.com/espalier-ops/espalier/solvercore/space"
 )
 
 // A challenge narrows the field in three stages, each dearer for each entrant than the last.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/espalier-ops/espalier/solvercore/optimize/feature"
 	"github.com/espalier-ops/espalier/solvercore/optimize/gp"
-	"github.com/espalier-ops/espalier/solvercore/optimize/space"
+	"github.com/espalier-ops/espalier/solvercore/space"
 )
 
 // encoder turns designs into the models' points: the row's features, then the variables.

@@ -6,8 +6,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/espalier-ops/espalier/solvercore/optimize/space"
 	"github.com/espalier-ops/espalier/solvercore/optimize/sqp"
+	"github.com/espalier-ops/espalier/solvercore/space"
 )
 
 // screen scores rows at one setting of the variables. A row is not judged as it stands there, but after

@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/espalier-ops/espalier/solvercore/optimize/space"
 	"github.com/espalier-ops/espalier/solvercore/optimize/sqp"
+	"github.com/espalier-ops/espalier/solvercore/space"
 )
 
 // stance is how many standard deviations to add to the predicted cost, and to each inequality.

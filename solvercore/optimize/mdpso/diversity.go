@@ -3,7 +3,7 @@ package mdpso
 import (
 	"math"
 
-	"github.com/espalier-ops/espalier/solvercore/optimize/space"
+	"github.com/espalier-ops/espalier/solvercore/space"
 )
 
 // diversityConstants are γc0, γmin and λ, at the values of the authors' implementation.

@@ -4,7 +4,7 @@ import (
 	"math"
 	"testing"
 
-	"github.com/espalier-ops/espalier/solvercore/optimize/space"
+	"github.com/espalier-ops/espalier/solvercore/space"
 )
 
 func TestDiversityPressure(t *testing.T) {

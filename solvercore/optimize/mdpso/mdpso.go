@@ -16,7 +16,7 @@ import (
 	"slices"
 
 	"github.com/espalier-ops/espalier/solvercore/optimize/search"
-	"github.com/espalier-ops/espalier/solvercore/optimize/space"
+	"github.com/espalier-ops/espalier/solvercore/space"
 )
 
 // DefaultParticles and DefaultStallIterations are the settings of the GNN-NavCo thesis.

@@ -6,7 +6,7 @@ import (
 	"github.com/espalier-ops/espalier/solvercore/input"
 	"github.com/espalier-ops/espalier/solvercore/nn"
 	"github.com/espalier-ops/espalier/solvercore/optimize/feature"
-	"github.com/espalier-ops/espalier/solvercore/optimize/space"
+	"github.com/espalier-ops/espalier/solvercore/space"
 )
 
 // MaxFileBytes is the limit on a recommender's file, far above the largest catalogue's.

@@ -14,7 +14,7 @@ import (
 
 	"github.com/espalier-ops/espalier/solvercore/optimize/mdpso"
 	"github.com/espalier-ops/espalier/solvercore/optimize/search"
-	"github.com/espalier-ops/espalier/solvercore/optimize/space"
+	"github.com/espalier-ops/espalier/solvercore/space"
 )
 
 // The thesis's training set is DefaultContexts subgraphs of DefaultSubgraphRows rows.

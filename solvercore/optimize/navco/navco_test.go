@@ -13,7 +13,7 @@ import (
 	"github.com/espalier-ops/espalier/solvercore/input"
 	"github.com/espalier-ops/espalier/solvercore/nn"
 	"github.com/espalier-ops/espalier/solvercore/optimize/search"
-	"github.com/espalier-ops/espalier/solvercore/optimize/space"
+	"github.com/espalier-ops/espalier/solvercore/space"
 )
 
 // valley is a problem whose best row is the one nearest to its variable, with its training set evaluated.

@@ -13,7 +13,7 @@ import (
 	"github.com/espalier-ops/espalier/solvercore/nn"
 	"github.com/espalier-ops/espalier/solvercore/optimize/feature"
 	"github.com/espalier-ops/espalier/solvercore/optimize/search"
-	"github.com/espalier-ops/espalier/solvercore/optimize/space"
+	"github.com/espalier-ops/espalier/solvercore/space"
 )
 
 // DefaultCycleWeight is the thesis's choice of λ.

@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/espalier-ops/espalier/solvercore/evaluate"
-	"github.com/espalier-ops/espalier/solvercore/optimize/space"
+	"github.com/espalier-ops/espalier/solvercore/space"
 )
 
 // History is every evaluation known to a search, in a reproducible order.

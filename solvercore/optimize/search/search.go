@@ -9,7 +9,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/espalier-ops/espalier/solvercore/evaluate"
-	"github.com/espalier-ops/espalier/solvercore/optimize/space"
+	"github.com/espalier-ops/espalier/solvercore/space"
 )
 
 // Problem is what is searched, and for what.
