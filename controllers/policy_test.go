@@ -136,16 +136,3 @@ func TestNextCheck(t *testing.T) {
 		}
 	}
 }
-
-func TestHistoryIsShortAndHasNoRepeats(t *testing.T) {
-	train := &v1alpha1.TrainJob{}
-	train.Status.State, train.Status.CompletionTime = succeeded, (&pass{now: time.Now()}).timestamp()
-	for i := range 3 * historyLength {
-		train.Status.Artifacts = learned(fmt.Sprint(i / 2)).Artifacts
-		putInService(train)
-	}
-	want(t, "the length", len(train.Status.History), historyLength)
-	for age, policy := range train.Status.History {
-		want(t, "a policy", policy.SHA256, sum(fmt.Sprint(14-age)))
-	}
-}

@@ -1,8 +1,8 @@
 package controllers
 
 import (
+	"cmp"
 	"context"
-	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -11,8 +11,6 @@ import (
 	"github.com/espalier-ops/espalier/api/v1alpha1"
 	"github.com/espalier-ops/espalier/api/wire"
 )
-
-const historyLength = 10
 
 func trainJobKind() *kind {
 	return &kind{
@@ -27,7 +25,7 @@ func trainJobKind() *kind {
 		prepare: offerPolicyInService,
 		settle: func(p *pass) {
 			train := p.resource.(*v1alpha1.TrainJob)
-			putInService(train)
+			train.PutInService(*cmp.Or(train.Status.CompletionTime, p.timestamp()))
 			p.keepSchedule(train)
 		},
 	}
@@ -51,21 +49,4 @@ func offerPolicyInService(ctx context.Context, p *pass, w *work) error {
 	}
 	w.policy = policy
 	return err
-}
-
-// putInService makes a successful training's policy the last good one. The pod has already compared it
-// with the policy in service, and has published that one again if it was the faster.
-func putInService(train *v1alpha1.TrainJob) {
-	status := &train.Status
-	policy := status.Artifacts.Policy()
-	if status.State != v1alpha1.StateSucceeded || policy == nil {
-		return
-	}
-	entry := v1alpha1.TrainedPolicy{StoredPolicy: *policy, RunHash: status.RunHash, Since: *status.CompletionTime, SpeedUp: status.SpeedUp}
-	if len(status.History) > 0 && status.History[0].SHA256 == policy.SHA256 {
-		entry.Since, entry.SpeedUp = status.History[0].Since, status.History[0].SpeedUp
-	}
-	older := slices.DeleteFunc(status.History, func(old v1alpha1.TrainedPolicy) bool { return old.SHA256 == policy.SHA256 })
-	status.History = slices.Insert(older[:min(len(older), historyLength-1)], 0, entry)
-	status.LastGood = policy
 }

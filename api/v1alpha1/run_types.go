@@ -1,9 +1,6 @@
 package v1alpha1
 
-import (
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
-)
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 // RunSpec holds the settings that every kind has. Of these, only RunID is part of a run's hash.
 // +kubebuilder:validation:XValidation:rule="!has(self.gpu) || !(has(self.pod) && has(self.pod.resources) && has(self.pod.resources.limits) && self.pod.resources.limits.exists(name, name.startsWith('nvidia.com/')))",message="ask for GPUs in gpu or in pod.resources, not both"
@@ -77,41 +74,6 @@ type RunStatus struct {
 	GPU *GPUStatus `json:"gpu,omitempty"`
 	// +optional
 	Attempt Attempt `json:"attempt,omitzero"`
-}
-
-// Attempt is the manager's record of its work on a run. Each attempt has one Job.
-type Attempt struct {
-	// Number only ever rises, so that no two of a resource's Jobs share a name.
-	// +optional
-	Number int32 `json:"number,omitempty"`
-	// Job is set once the Job has been created.
-	// +optional
-	Job string `json:"job,omitempty"`
-	// +optional
-	JobUID types.UID `json:"jobUID,omitempty"`
-	// Failures counts the failed pods of the run's earlier Jobs.
-	// +optional
-	Failures int32 `json:"failures,omitempty"`
-	// LostResults counts the run's Jobs that finished without their result reaching the manager.
-	// +optional
-	LostResults int32 `json:"lostResults,omitempty"`
-	// ActiveSince is when the run began or last resumed. It is unset while the run is suspended.
-	// +optional
-	ActiveSince *metav1.Time `json:"activeSince,omitempty"`
-	// EarlierSeconds is how long the run had been active before that.
-	// +optional
-	EarlierSeconds int64 `json:"earlierSeconds,omitempty"`
-	// SpecHash is the run hash without the contents of ConfigMaps.
-	// +optional
-	SpecHash string `json:"specHash,omitempty"`
-	// PodHash covers the settings that shape the pod. A change restarts a run that has not succeeded.
-	// +optional
-	PodHash string `json:"podHash,omitempty"`
-	// LimitsHash covers retries and deadline. A change restarts a run that has failed.
-	// +optional
-	LimitsHash string `json:"limitsHash,omitempty"`
-	// +optional
-	GPU GPUAttempt `json:"gpu,omitzero"`
 }
 
 // Artifacts locates the files of a result.

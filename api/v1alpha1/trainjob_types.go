@@ -98,7 +98,7 @@ type TrainJobStatus struct {
 	LastGood *StoredPolicy `json:"lastGood,omitempty"`
 	// History lists the last policies that were in service, newest first. A policyRef can pin any of them.
 	// +optional
-	History []TrainedPolicy `json:"history,omitempty"`
+	History PolicyHistory `json:"history,omitempty"`
 	// NextCheckTime is when the schedule next looks at the data.
 	// +optional
 	NextCheckTime *metav1.Time `json:"nextCheckTime,omitempty"`

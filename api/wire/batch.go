@@ -17,10 +17,6 @@ import (
 // parent's output. Its shards all end with [ReasonShardDone], since the parent reads what they store. If no
 // shard shows a sign of life for a minute, the parent evaluates the designs itself, so no quota can deadlock it.
 const (
-	// ShardsEnv holds the number of shards.
-	ShardsEnv = "ESPALIER_SHARDS"
-	// ShardIndexEnv is set by Kubernetes in each pod of an Indexed Job.
-	ShardIndexEnv = "JOB_COMPLETION_INDEX"
 	// SpreadEnv, if it is not empty, tells an OptimizeRun's pod that the manager will make its SimulationBatches.
 	SpreadEnv = "ESPALIER_SPREAD"
 

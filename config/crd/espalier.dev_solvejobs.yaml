@@ -1016,10 +1016,7 @@ spec:
                     description: Job is set once the Job has been created.
                     type: string
                   jobUID:
-                    description: |-
-                      UID is a type that holds unique ID values, including UUIDs.  Because we
-                      don't ONLY use UUIDs, this is an alias to string.  Being a type captures
-                      intent and helps make sure that UIDs and names do not get conflated.
+                    description: JobUID tells that Job from another of the same name.
                     type: string
                   limitsHash:
                     description: LimitsHash covers retries and deadline. A change

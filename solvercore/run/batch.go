@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strconv"
 	"sync"
 	"time"
 
@@ -61,14 +60,11 @@ func withoutFailureLimit(spec v1alpha1.SimulationBatchSpec) v1alpha1.SimulationB
 }
 
 func (j *batchJob) shardOfPod() (index, shards int, err error) {
-	if j.Task == nil || os.Getenv(wire.ShardsEnv) == "" {
+	if j.Task == nil {
 		return 0, 1, nil
 	}
-	shards, shardsErr := strconv.Atoi(os.Getenv(wire.ShardsEnv))
-	index, indexErr := strconv.Atoi(os.Getenv(wire.ShardIndexEnv))
-	if shardsErr != nil || indexErr != nil || index < 0 || index >= shards {
-		return 0, 0, input.Errorf("%s=%q and %s=%q do not name a shard",
-			wire.ShardIndexEnv, os.Getenv(wire.ShardIndexEnv), wire.ShardsEnv, os.Getenv(wire.ShardsEnv))
+	if index, shards, err = wire.Shard(os.Getenv); err != nil {
+		return 0, 0, input.Errorf("%w", err)
 	}
 	return index, shards, nil
 }

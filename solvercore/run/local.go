@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/espalier-ops/espalier/api/v1alpha1"
 	"github.com/espalier-ops/espalier/api/wire"
 	"github.com/espalier-ops/espalier/solvercore/store"
@@ -29,10 +31,10 @@ func (m *Manifests) Run(ctx context.Context, runner Runner) (ran []v1alpha1.Reso
 			if trainJob, found := m.trainJob(resource.GetNamespace(), use.PolicyRef.Name); found {
 				start(trainJob)
 			}
-			options.Policy = readInService(resource.GetNamespace(), use.PolicyRef.Name).pick(use.PolicyRef.SHA256)
+			options.Policy = readInService(resource.GetNamespace(), use.PolicyRef.Name).Policies.Find(use.PolicyRef.SHA256)
 		}
 		if resource.KindName() == "TrainJob" {
-			options.Policy = readInService(resource.GetNamespace(), resource.GetName()).pick("")
+			options.Policy = readInService(resource.GetNamespace(), resource.GetName()).Policies.Find("")
 		}
 		if ctx.Err() != nil {
 			exitCode = wire.ExitInterrupted
@@ -67,7 +69,7 @@ func (m *Manifests) trainJob(namespace, name string) (placedResource, bool) {
 type inService struct {
 	FormatVersion int `json:"formatVersion"`
 	// Policies has the newest first.
-	Policies []v1alpha1.StoredPolicy `json:"policies"`
+	Policies v1alpha1.PolicyHistory `json:"policies"`
 }
 
 const inServiceFile = "policies.json"
@@ -87,26 +89,16 @@ func readInService(namespace, name string) (history inService) {
 	return history
 }
 
-// pick returns the policy with the digest, or the newest if no digest is given.
-func (s inService) pick(sha256 string) *v1alpha1.StoredPolicy {
-	for _, policy := range s.Policies {
-		if sha256 == "" || policy.SHA256 == sha256 {
-			return &policy
-		}
-	}
-	return nil
-}
-
 func putInService(ctx context.Context, trainJob *v1alpha1.TrainJob) {
-	history := readInService(trainJob.Namespace, trainJob.Name)
-	if policy := trainJob.Status.Artifacts.Policy(); policy != nil && trainJob.Status.State == v1alpha1.StateSucceeded {
-		older := slices.DeleteFunc(history.Policies, func(old v1alpha1.StoredPolicy) bool { return old.SHA256 == policy.SHA256 })
-		history = inService{FormatVersion: recordVersion, Policies: append([]v1alpha1.StoredPolicy{*policy}, older...)}
-		if err := history.write(context.WithoutCancel(ctx), inServiceFolder(trainJob.Namespace, trainJob.Name)); err != nil {
-			trainJob.Status.Notes = append(trainJob.Status.Notes, "a policyRef will not find this policy: "+err.Error())
-		}
+	status := &trainJob.Status
+	status.History = readInService(trainJob.Namespace, trainJob.Name).Policies
+	if !trainJob.PutInService(metav1.Now()) {
+		return
 	}
-	trainJob.Status.LastGood = history.pick("")
+	history := inService{FormatVersion: recordVersion, Policies: status.History}
+	if err := history.write(context.WithoutCancel(ctx), inServiceFolder(trainJob.Namespace, trainJob.Name)); err != nil {
+		status.Notes = append(status.Notes, "a policyRef will not find this policy: "+err.Error())
+	}
 }
 
 func (s inService) write(ctx context.Context, folder string) error {
