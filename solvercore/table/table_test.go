@@ -49,6 +49,11 @@ func TestEverydayFilesReadLikeTheCleanOne(t *testing.T) {
 		"UTF-16 tabs":    wide,
 		"decimal commas": "name;bore;mass\nSäge;25;1,5\nB;1200;0,125",
 		"grouped":        "name;bore;mass\nSäge;25;1,5\nB;1.200,0;0,125",
+		"spaced":         "name;bore;mass\nSäge;25;1,5\nB;1 200;0,125",
+		"narrow spaces":  "name;bore;mass\nSäge;25;1,5\nB;1\u202f200,00;0,125",
+		"Swiss":          "name;bore;mass\nSäge;25;CHF 1.5\nB;1'200;CHF 0.125",
+		"dollars":        "name,bore,mass\nSäge,$25,$1.5\nB,\"$1,200.00\",$.125",
+		"euros":          "name;bore;mass\nSäge;25 €;1,5\u00a0€\nB;1 200 €;0,125€",
 		"title":          "Parts, 2026\n\n" + clean,
 		"padded title":   "Parts,,\nAs of,May,\n,,\n" + clean + ",,\n",
 		"tabs in a cell": "name,bore,mass,error\nSäge,25,1.5,\"x" + strings.Repeat("\n\tat y", 9) + "\"\nB,1200,0.125,\n",
@@ -82,6 +87,26 @@ func TestFaultsAreNamed(t *testing.T) {
 		if _, err := readParts(text); !input.IsError(err) || !strings.Contains(err.Error(), want) || !strings.HasPrefix(err.Error(), "parts.csv: ") {
 			t.Errorf("got %v, want bad input that says %q", err, want)
 		}
+	}
+}
+
+func TestNumericColumns(t *testing.T) {
+	parsed, err := table.Read("parts.csv", strings.NewReader("loss,code,size,price\n-$3.98,12 34,M8,$1\n$−2,5 700,10,\n,1,12,2 €\n"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for column, want := range []bool{true, false, false} {
+		if got, err := parsed.Numeric(column); got != want || err != nil {
+			t.Errorf("%s: %v, %v", parsed.Columns[column], got, err)
+		}
+	}
+	for i, want := range []float64{-3.98, -2} {
+		if got, err := parsed.Number(parsed.Rows[i], 0); got != want {
+			t.Errorf("got %v, %v, want %v", got, err, want)
+		}
+	}
+	if _, err := parsed.Numeric(3); !input.IsError(err) || !strings.Contains(err.Error(), "line 4") || !strings.Contains(err.Error(), "one currency") {
+		t.Errorf("two currencies gave %v", err)
 	}
 }
 
