@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
-# Prints the prefix of a pinned tool set, installing it from conda-forge on first use. Needs no root.
+# Prints the prefix of a pinned tool set, installing it from conda-forge and PyPI on first use. Needs no root.
 #   hack/tools.sh scip|kubernetes|node|s3|lint|torch|cpsat|optuna|mujoco|highs
 set -euo pipefail
 
+wheels=() # from PyPI, for what conda-forge has only in an old version
 case ${1:-} in
 scip) pins=(scip=10.1.0 ca-certificates) ;;
 kubernetes) pins=(kubernetes-server=1.34.3 kubernetes-client=1.34.3 kubernetes-helm=4.2.0 etcd=3.4.16) ;;
@@ -10,7 +11,7 @@ node) pins=(kubernetes-node=1.34.3 runc=1.4.1) ;;
 s3) pins=(seaweedfs=4.18) ;;
 lint) pins=(golangci-lint=2.12.2 ruff=0.16.9 mypy=2.3.0 shellcheck=0.11.0 actionlint=1.7.12) ;;
 torch) pins=(pytorch-cpu=2.14.1 safetensors numpy) ;;
-cpsat) pins=(ortools-python=9.6) ;;
+cpsat) pins=(python=3.12 pip) wheels=(ortools==9.15.6755 pyjobshop==0.0.9) ;;
 optuna) pins=(optuna=4.8.0 cmaes=0.8.2 pytorch-cpu=2.14.1 scipy greenlet) ;;
 mujoco) pins=(mujoco-python=3.12.0) ;;
 highs) pins=(highs=1.15.1) ;;
@@ -22,7 +23,7 @@ esac
 
 # The pins name the folder, so checkouts share an install and a changed pin gets a new one.
 root=${ESPALIER_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/espalier}
-prefix=$root/$1-$(printf '%s\n' "${pins[@]}" | cksum | cut -d' ' -f1)
+prefix=$root/$1-$(printf '%s\n' "${pins[@]}" "${wheels[@]}" | cksum | cut -d' ' -f1)
 
 if [ ! -e "$prefix/.complete" ]; then
   installer=$(command -v micromamba || command -v mamba || command -v conda) || {
@@ -38,6 +39,7 @@ if [ ! -e "$prefix/.complete" ]; then
     rm -rf "$prefix"
     MAMBA_ROOT_PREFIX=${MAMBA_ROOT_PREFIX:-$root/mamba} \
       "$installer" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "${pins[@]}" >&2
+    [ ${#wheels[@]} -eq 0 ] || "$prefix/bin/python" -m pip install --quiet --root-user-action ignore "${wheels[@]}" >&2
     touch "$prefix/.complete"
   fi
 fi

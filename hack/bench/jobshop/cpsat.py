@@ -17,29 +17,29 @@ def add_operation(
 ) -> tuple[Any, Any, list[Any]]:
     """Returns the operation's start, its end, and a literal for each choice of machine."""
     choices = operation["Choices"]
-    start = model.NewIntVar(operation["Release"], horizon, "")
+    start = model.new_int_var(operation["Release"], horizon, "")
     if len(choices) == 1:
         duration = choices[0]["Duration"]
         if duration > 0:
             machines[choices[0]["Machine"]].append(
-                model.NewFixedSizeIntervalVar(start, duration, "")
+                model.new_fixed_size_interval_var(start, duration, "")
             )
         return start, start + duration, []
 
     # The form of OR-Tools' own flexible job-shop example: a master interval, and an optional one for each machine.
-    end = model.NewIntVar(0, horizon, "")
-    length = model.NewIntVarFromDomain(
-        cp_model.Domain.FromValues([c["Duration"] for c in choices]), ""
+    end = model.new_int_var(0, horizon, "")
+    length = model.new_int_var_from_domain(
+        cp_model.Domain.from_values([c["Duration"] for c in choices]), ""
     )
-    model.NewIntervalVar(start, length, end, "")
-    literals = [model.NewBoolVar("") for _ in choices]
-    model.AddExactlyOne(literals)
+    model.new_interval_var(start, length, end, "")
+    literals = [model.new_bool_var("") for _ in choices]
+    model.add_exactly_one(literals)
     for choice, chosen in zip(choices, literals, strict=True):
-        own_start = model.NewIntVar(0, horizon, "")
-        model.Add(own_start == start).OnlyEnforceIf(chosen)
-        model.Add(length == choice["Duration"]).OnlyEnforceIf(chosen)
+        own_start = model.new_int_var(0, horizon, "")
+        model.add(own_start == start).only_enforce_if(chosen)
+        model.add(length == choice["Duration"]).only_enforce_if(chosen)
         if choice["Duration"] > 0:
-            interval = model.NewOptionalFixedSizeIntervalVar(
+            interval = model.new_optional_fixed_size_interval_var(
                 own_start, choice["Duration"], chosen, ""
             )
             machines[choice["Machine"]].append(interval)
@@ -55,7 +55,7 @@ def main() -> None:
     )
 
     model = cp_model.CpModel()
-    makespan = model.NewIntVar(0, horizon, "makespan")
+    makespan = model.new_int_var(0, horizon, "makespan")
     machines: dict[int, list[Any]] = defaultdict(list)
     variables = [
         [add_operation(model, operation, horizon, machines) for operation in job]
@@ -65,24 +65,24 @@ def main() -> None:
         for (_, end, _), following in zip(
             job, [start for start, _, _ in job[1:]] + [makespan], strict=True
         ):
-            model.Add(end <= following)
+            model.add(end <= following)
     for intervals in machines.values():
-        model.AddNoOverlap(intervals)
-    model.Minimize(makespan)
+        model.add_no_overlap(intervals)
+    model.minimize(makespan)
 
     solver = cp_model.CpSolver()
     solver.parameters.max_time_in_seconds = request["Limit"]
-    solver.parameters.num_search_workers = request["Threads"]
+    solver.parameters.num_workers = request["Threads"]
     solver.parameters.random_seed = request["Seed"]
     if request["NoLP"]:
         solver.parameters.linearization_level = 0
     cpu = time.process_time()
-    status = solver.Solve(model)
+    status = solver.solve(model)
     answer = {
         "Version": ortools.__version__,
         "Proved": status == cp_model.OPTIMAL,
-        "Bound": round(solver.BestObjectiveBound()),
-        "Seconds": solver.WallTime(),
+        "Bound": round(solver.best_objective_bound),
+        "Seconds": solver.wall_time,
         "CPU": time.process_time() - cpu,
     }
     if status in (cp_model.OPTIMAL, cp_model.FEASIBLE):
@@ -94,13 +94,13 @@ def main() -> None:
                 (
                     k
                     for k, literal in enumerate(literals)
-                    if solver.BooleanValue(literal)
+                    if solver.boolean_value(literal)
                 ),
                 0,
             )
             return {
                 "Machine": operation["Choices"][chosen]["Machine"],
-                "Start": solver.Value(start),
+                "Start": solver.value(start),
             }
 
         answer["Schedule"] = [
