@@ -16,8 +16,10 @@ func TestImportsPointOneWay(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, rule := range []struct{ packages, except, mayNotUse string }{
-		{`^solvercore/`, `^solvercore/run$`, `k8s\.io/|^(api|controllers|solvercore/run)\b`},
-		{`^solvercore/run$`, `^$`, `^controllers|k8s\.io/client-go`},
+		{`^solvercore/`, `^solvercore/run\b`, `k8s\.io/|^(api|controllers|solvercore/run)\b`},
+		{`^solvercore/run\b`, `^$`, `^controllers|k8s\.io/client-go`},
+		{`^solvercore/(run|report)\b`, `^$`, `^solvercore/tethernet`},
+		{`^solvercore/run/`, `^$`, `^solvercore/run(/(solve|train|study))?$`},
 		{`^(controllers|gpuagent|cmd/manager|cmd/gpu-agent)\b`, `^$`, `^solvercore/`},
 		{`^api/`, `^$`, `^(controllers|solvercore)\b|client-go|controller-runtime`},
 	} {

@@ -23,6 +23,7 @@ const (
 
 // executeShowing runs a resource with its progress and notes on stderr.
 func executeShowing(ctx context.Context, stderr io.Writer, resource v1alpha1.Resource, options run.Options) wire.Summary {
+	options.Builtins = builtins()
 	finish := func() {}
 	if file, ok := stderr.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
 		options.Progress, finish = progressBar(stderr)

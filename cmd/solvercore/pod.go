@@ -25,7 +25,8 @@ func newWork() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			summary := run.Work(cmd.Context(), task, cmd.OutOrStdout())
+			pod := run.Pod{Builtins: builtins(), Getenv: os.Getenv, Log: cmd.OutOrStdout()}
+			summary := pod.Work(cmd.Context(), task)
 			// The file is the kubelet's to create. Without it, the log has the summary.
 			if file, err := os.OpenFile(wire.TerminationFile, os.O_WRONLY|os.O_TRUNC, 0); err == nil {
 				message, _ := summary.TerminationMessage()

@@ -23,7 +23,7 @@ RESULT is a result's folder, here or in a store. Of a folder that holds several 
 			if err := checkDestination(out); err != nil {
 				return err
 			}
-			page, found, err := run.Page(cmd.Context(), args[0])
+			page, found, err := run.Page(cmd.Context(), args[0], builtins().Views)
 			if err != nil {
 				return err
 			}

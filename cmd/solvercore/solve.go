@@ -14,6 +14,7 @@ import (
 	"github.com/espalier-ops/espalier/api/v1alpha1"
 	"github.com/espalier-ops/espalier/solvercore/input"
 	"github.com/espalier-ops/espalier/solvercore/run"
+	"github.com/espalier-ops/espalier/solvercore/run/solve"
 )
 
 type solveFlags struct {
@@ -36,11 +37,11 @@ func newSolve() *cobra.Command {
 			if err := f.complete(args[0]); err != nil {
 				return err
 			}
-			schedule := run.ScheduleFile
+			schedule := solve.ScheduleFile
 			if strings.EqualFold(filepath.Ext(f.copyTo), ".json") {
-				schedule = run.ScheduleJSONFile
+				schedule = solve.ScheduleJSONFile
 			}
-			return f.run(cmd, &f.job, run.Options{}, run.SolutionFile, schedule)
+			return f.run(cmd, &f.job, run.Options{}, solve.SolutionFile, schedule)
 		},
 	}
 	spec, flags := &f.job.Spec, cmd.Flags()

@@ -58,7 +58,7 @@ type section struct {
 	Charts      []figure
 	Table       *grid
 	Gantt       *gantt
-	Capture     *capture
+	HTML        template.HTML
 }
 
 type grid struct {
@@ -79,12 +79,12 @@ var (
 var kinds = map[string][]func(*page) error{
 	"SolveJob":        {(*page).addBounds, (*page).addSchedule},
 	"TrainJob":        {(*page).addTraining},
-	"OptimizeRun":     {(*page).addSearch, (*page).addCapture},
-	"SimulationBatch": {(*page).addBatch, (*page).addCapture},
+	"OptimizeRun":     {(*page).addSearch},
+	"SimulationBatch": {(*page).addBatch},
 }
 
 // Write writes the page of a result.
-func Write(w io.Writer, files Files) (err error) {
+func Write(w io.Writer, files Files, views ...View) (err error) {
 	defer func() { // the plotting library panics on data that it cannot draw
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("a chart cannot be drawn: %v", cause)
@@ -99,6 +99,11 @@ func Write(w io.Writer, files Files) (err error) {
 	}
 	if err := input.CheckVersion(RecordFile, p.FormatVersion, RecordVersion); err != nil {
 		return err
+	}
+	for _, view := range views {
+		if err := p.addView(view); err != nil {
+			return err
+		}
 	}
 	for _, add := range kinds[p.Kind] {
 		if err := add(p); err != nil {

@@ -1,91 +1,146 @@
 package run
 
 import (
-	"fmt"
-	"math"
-	"runtime"
-	"strconv"
-	"sync"
+	"cmp"
+	"context"
+	"encoding/json"
+	"io"
+	"os"
 	"time"
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
+	"github.com/espalier-ops/espalier/api/wire"
 	"github.com/espalier-ops/espalier/internal/redact"
-	"github.com/espalier-ops/espalier/solvercore/store"
+	"github.com/espalier-ops/espalier/solvercore/report"
+	"github.com/espalier-ops/espalier/solvercore/run/inputs"
+	"github.com/espalier-ops/espalier/solvercore/run/kind"
+	"github.com/espalier-ops/espalier/solvercore/run/results"
 )
 
-// attempt is one try at a run. Jobs embed it.
+// attempt is one try at a run. It takes a job through the steps that all kinds share.
 type attempt struct {
-	Options
 	resource v1alpha1.Resource
+	options  Options
 	runHash  string
-	started  time.Time
-	// workHash, if a job sets it in load, replaces runHash in the place of the checkpoints, so that runs can share them.
-	workHash string
-	// scratch is a local folder that lasts as long as the attempt.
-	scratch string
-	// digests are those of the inputs, in the order in which the job loaded them.
-	digests []string
-
-	// These are set between a job's load and its execute.
-	outputURI string     // as the user wrote it
-	home      *store.Dir // the resource's own folder, for what outlives a run hash
-	work      *store.Dir // checkpoints for these inputs
-	result    string     // the attempt's folder, within the run's
-	files     []v1alpha1.Artifact
-
-	// mutex guards the resource's report and the notes.
-	mutex sync.Mutex
-	notes []string
+	env      kind.Env
 }
 
 func newAttempt(resource v1alpha1.Resource, options Options) *attempt {
-	a := &attempt{Options: options, resource: resource, started: time.Now()}
-	if a.Task != nil {
-		a.runHash = a.Task.RunHash
-	} else {
-		a.runHash = v1alpha1.RunHash(resource)
+	runHash := cmp.Or(options.RunHash, v1alpha1.RunHash(resource))
+	resource.RunStatus().RunHash = runHash
+	return &attempt{resource: resource, options: options, runHash: runHash, env: kind.Env{
+		Inputs:      &inputs.Inputs{Site: options.Site},
+		Status:      kind.NewStatus(resource),
+		Started:     time.Now(),
+		Policy:      options.Policy,
+		Fresh:       options.Fresh,
+		Room:        options.Room,
+		Shard:       options.Shard,
+		MemoryBytes: options.MemoryBytes,
+	}}
+}
+
+func (a *attempt) run(ctx context.Context) (wire.Summary, error) {
+	scratch, err := os.MkdirTemp("", "espalier-")
+	if err != nil {
+		return wire.Summary{}, err
 	}
-	resource.RunStatus().RunHash = a.runHash
-	return a
-}
-
-// update changes the report. It is cheap: progress is sent on a timer.
-func (a *attempt) update(change func()) {
-	a.mutex.Lock()
-	defer a.mutex.Unlock()
-	change()
-}
-
-// note tells the user something that the figures do not.
-func (a *attempt) note(format string, args ...any) {
-	a.update(func() { a.notes = append(a.notes, redact.Addresses(fmt.Sprintf(format, args...))) })
-}
-
-// threadsOr gives the cores available, which in a pod follow its CPU limit, when the spec names no count.
-func threadsOr(wanted int32) int {
-	if wanted > 0 {
-		return int(wanted)
+	defer os.RemoveAll(scratch)
+	uri, err := outputURI(a.resource, a.options)
+	if err != nil {
+		return wire.Summary{}, err
 	}
-	return runtime.GOMAXPROCS(0)
-}
+	a.env.Inputs.Scratch, a.env.Inputs.Output = scratch, uri
 
-// finite returns nil for a value that does not exist, so that a status leaves it out.
-func finite(value float64) *float64 {
-	if math.IsInf(value, 0) || math.IsNaN(value) {
-		return nil
+	job := newJob(a.resource, a.env, a.options)
+	if err := job.Load(ctx); err != nil {
+		return wire.Summary{}, err
 	}
-	value += 0 // turns -0 into 0
-	return &value
+	out, err := a.openOutput(ctx, uri, job)
+	if err != nil {
+		return wire.Summary{}, err
+	}
+	defer out.Home.Close()
+	stored, err := a.storedResult(ctx, out, job)
+	if err != nil {
+		return wire.Summary{}, err
+	}
+	if stored != nil {
+		stored.Summary.Artifacts = out.artifacts(stored.Folder, stored.Files)
+		stored.Summary.Notes = append(stored.Summary.Notes, "these inputs have a stored result, which is shown; change runID to run them again")
+		return stored.Summary, nil
+	}
+	if err := out.checkWritable(ctx); err != nil {
+		return wire.Summary{}, err
+	}
+
+	stopReporting := reportProgress(job, a.env.Status, a.options)
+	verdict, err := job.Run(ctx, out.Storage)
+	stopReporting()
+	if err != nil {
+		return wire.Summary{}, err
+	}
+	if verdict.Message == "" {
+		verdict.Message, _ = job.Describe()
+	}
+	if verdict.Partial {
+		return a.summarize(verdict), nil
+	}
+	return a.conclude(context.WithoutCancel(ctx), out, verdict)
 }
 
-// rounded is [finite] with a number of decimals, for figures whose further digits are noise.
-func rounded(value float64, decimals int) *float64 {
-	scale := math.Pow10(decimals)
-	return finite(math.Round(value*scale) / scale)
+// storedResult returns the finished result that makes this attempt needless, or nil.
+func (a *attempt) storedResult(ctx context.Context, out output, job kind.Job) (*results.Stored, error) {
+	if a.options.Fresh {
+		return nil, nil
+	}
+	stored, err := results.Find(ctx, out.Run, a.env.Inputs.Digest())
+	if stored == nil {
+		return nil, err
+	}
+	if auditor, ok := job.(kind.Auditor); ok && stored.Revision < results.Revision {
+		if reason := auditor.Distrust(ctx, stored); reason != "" {
+			a.env.Status.Note("an earlier version's result was not reused: %s", reason)
+			return nil, nil
+		}
+	}
+	return stored, nil
 }
 
-// significant is [finite] with four significant digits, for a ratio that may be very small.
-func significant(value float64) *float64 {
-	short, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'g', 4, 64), 64)
-	return finite(short)
+// conclude stores the record and the page, and marks the run complete if it is.
+func (a *attempt) conclude(ctx context.Context, out output, verdict kind.Verdict) (wire.Summary, error) {
+	record, err := json.Marshal(results.Record{
+		FormatVersion: results.FormatVersion, Kind: a.resource.KindName(), Namespace: a.resource.GetNamespace(), Name: a.resource.GetName(),
+		RunHash: a.runHash, Summary: a.summarize(verdict), Details: verdict.Details,
+	})
+	if err != nil {
+		return wire.Summary{}, err
+	}
+	if err := out.Result.PublishBytes(ctx, report.RecordFile, record); err != nil {
+		return wire.Summary{}, err
+	}
+	err = out.Result.PublishExtra(ctx, PageFile, func(w io.Writer) error { return writePage(ctx, w, out.Result, a.options.Builtins.Views) })
+	if err != nil {
+		return wire.Summary{}, err
+	}
+	summary := a.summarize(verdict)
+	if verdict.ExitCode == wire.ExitDone {
+		if err := results.MarkComplete(ctx, out.Run, out.Result, summary); err != nil {
+			return wire.Summary{}, err
+		}
+		_ = out.Checkpoints.RemoveAll(ctx) // the result stands; checkpoints left behind only take room
+	}
+	summary.Artifacts = out.artifacts(out.Result.Name(), out.Result.Files())
+	return summary, nil
+}
+
+func (a *attempt) summarize(verdict kind.Verdict) wire.Summary {
+	return wire.Summary{
+		ExitCode:    verdict.ExitCode,
+		Reason:      verdict.Reason,
+		Message:     redact.Addresses(verdict.Message),
+		InputDigest: a.env.Inputs.Digest(),
+		Notes:       a.env.Status.Notes(),
+		Report:      a.env.Status.Report(),
+	}
 }

@@ -3,6 +3,7 @@ package run_test
 import (
 	"bytes"
 	"encoding/json"
+	"io"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -13,8 +14,11 @@ import (
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
 	"github.com/espalier-ops/espalier/api/wire"
+	"github.com/espalier-ops/espalier/solvercore/evaluate"
 	"github.com/espalier-ops/espalier/solvercore/run"
 )
+
+var builtins = run.Builtins{Evaluators: evaluate.TestProblems()}
 
 func batchWith(t *testing.T, spec string) *v1alpha1.SimulationBatch {
 	t.Helper()
@@ -41,7 +45,7 @@ func loggingEvaluator(t *testing.T, failing, message string) (v1alpha1.Evaluator
 
 func batchEnds(t *testing.T, batch *v1alpha1.SimulationBatch, exitCode int) wire.Summary {
 	t.Helper()
-	summary := run.Execute(t.Context(), batch, run.Options{})
+	summary := run.Execute(t.Context(), batch, run.Options{Builtins: builtins})
 	if summary.ExitCode != exitCode {
 		t.Fatalf("exit code %d, want %d: %s", summary.ExitCode, exitCode, summary.Message)
 	}
@@ -53,11 +57,14 @@ func taskOf(resource v1alpha1.Resource, output string) wire.Task {
 	return wire.Task{Version: wire.Version, Resource: encoded, RunHash: v1alpha1.RunHash(resource), Output: output}
 }
 
+func podWith(log io.Writer, env map[string]string) run.Pod {
+	return run.Pod{Builtins: builtins, Log: log, Getenv: func(name string) string { return env[name] }}
+}
+
 func workAsShard(t *testing.T, task wire.Task, index, shards int) wire.Summary {
-	t.Setenv(wire.ShardsEnv, strconv.Itoa(shards))
-	t.Setenv(wire.ShardIndexEnv, strconv.Itoa(index))
 	encoded, _ := json.Marshal(task)
-	return run.Work(t.Context(), encoded, new(bytes.Buffer))
+	env := map[string]string{wire.ShardsEnv: strconv.Itoa(shards), wire.ShardIndexEnv: strconv.Itoa(index)}
+	return podWith(io.Discard, env).Work(t.Context(), encoded)
 }
 
 func TestShardsGiveTheTableOfALocalRun(t *testing.T) {
@@ -122,14 +129,13 @@ func TestAnEvaluatorThatAlwaysFailsFailsTheBatchWithASmallStatus(t *testing.T) {
 func TestBadBatchesAreRefused(t *testing.T) {
 	for spec, want := range map[string]string{
 		"": "exactly one of designs and sample",
-		"sample: {count: 1}, designs: {inline: x}":                      "exactly one of designs and sample",
-		"sample: {method: sobol}":                                       "set count",
-		"sample: {method: grid, count: 5}":                              "only levels",
-		"sample: {method: grid, levels: 9}":                             "limit of 10000000 designs",
-		"sample: {count: 500, rowsPerPoint: 102}":                       "101 rows",
-		"designs: {inline: x}, variables: [{name: x, min: 0, max: 1}]":  "only to a sample",
-		`designs: {inline: "x1,z1\n1,2"}`:                               `"z2"`,
-		"optimizeRun: {name: a, runHash: '0123456789abcdef', batch: 1}": "for the manager",
+		"sample: {count: 1}, designs: {inline: x}":                     "exactly one of designs and sample",
+		"sample: {method: sobol}":                                      "set count",
+		"sample: {method: grid, count: 5}":                             "only levels",
+		"sample: {method: grid, levels: 9}":                            "limit of 10000000 designs",
+		"sample: {count: 500, rowsPerPoint: 102}":                      "101 rows",
+		"designs: {inline: x}, variables: [{name: x, min: 0, max: 1}]": "only to a sample",
+		`designs: {inline: "x1,z1\n1,2"}`:                              `"z2"`,
 	} {
 		if summary := batchEnds(t, batchWith(t, "{evaluator: {builtin: psig20}, "+spec+"}"), wire.ExitBadInput); !strings.Contains(summary.Message, want) {
 			t.Errorf("%s: got %q, want %q", spec, summary.Message, want)

@@ -11,6 +11,8 @@ import (
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
 	"github.com/espalier-ops/espalier/api/wire"
+	"github.com/espalier-ops/espalier/solvercore/run/inputs"
+	"github.com/espalier-ops/espalier/solvercore/run/results"
 	"github.com/espalier-ops/espalier/solvercore/store"
 )
 
@@ -26,7 +28,7 @@ func (m *Manifests) Run(ctx context.Context, runner Runner) (ran []v1alpha1.Reso
 		if slices.Contains(ran, resource.Resource) {
 			return
 		}
-		options := Options{BaseDir: resource.baseDir, ConfigMaps: m.configMaps}
+		options := Options{Site: inputs.Site{BaseDir: resource.baseDir, ConfigMaps: m.configMap}}
 		if use := resource.PolicyUse(); use != nil && use.PolicyRef != nil {
 			if trainJob, found := m.trainJob(resource.GetNamespace(), use.PolicyRef.Name); found {
 				start(trainJob)
@@ -95,7 +97,7 @@ func putInService(ctx context.Context, trainJob *v1alpha1.TrainJob) {
 	if !trainJob.PutInService(metav1.Now()) {
 		return
 	}
-	history := inService{FormatVersion: recordVersion, Policies: status.History}
+	history := inService{FormatVersion: results.FormatVersion, Policies: status.History}
 	if err := history.write(context.WithoutCancel(ctx), inServiceFolder(trainJob.Namespace, trainJob.Name)); err != nil {
 		status.Notes = append(status.Notes, "a policyRef will not find this policy: "+err.Error())
 	}

@@ -127,6 +127,9 @@ func decodeResource(data []byte, resource v1alpha1.Resource) error {
 	if problems := validation.IsDNS1123Label(resource.GetNamespace()); resource.GetNamespace() != "" && len(problems) > 0 {
 		return fmt.Errorf("metadata.namespace: %s", problems[0])
 	}
+	if batch, ok := resource.(*v1alpha1.SimulationBatch); ok && batch.Spec.OptimizeRun != nil {
+		return errors.New("spec.optimizeRun is for the manager to set, on a cluster")
+	}
 	// A file saved from a cluster carries an old status.
 	*resource.RunStatus() = v1alpha1.RunStatus{}
 	return wire.SetReport(resource, []byte("{}"))
@@ -147,4 +150,12 @@ func (m *Manifests) addConfigMap(name string, data []byte) error {
 	}
 	m.configMaps[name] = entries
 	return nil
+}
+
+func (m *Manifests) configMap(name string) (map[string][]byte, error) {
+	entries, found := m.configMaps[name]
+	if !found {
+		return nil, input.Errorf("no ConfigMap %s is in the files given", name)
+	}
+	return entries, nil
 }

@@ -27,6 +27,8 @@ func TestWhatAClusterRefusesIsRefusedLocally(t *testing.T) {
 		"metadata.name":                        strings.Replace(solveJobHead, "plan", "../plan", 1) + "spec: {model: {uri: a}}",
 		"document 2: espalier.dev/v1alpha1 Solve is unknown": solveJobHead + "spec: {model: {uri: a}}\n---\n" +
 			strings.Replace(solveJobHead, "SolveJob", "Solve", 1),
+		"for the manager": strings.Replace(solveJobHead, "SolveJob", "SimulationBatch", 1) +
+			"spec: {evaluator: {builtin: psig20}, optimizeRun: {name: a, runHash: '0123456789abcdef', batch: 1}}",
 		"needs apiVersion": "just text",
 		"no resource":      "# nothing\n",
 	} {

@@ -14,17 +14,19 @@ import (
 	"github.com/espalier-ops/espalier/api/v1alpha1"
 	"github.com/espalier-ops/espalier/api/wire"
 	"github.com/espalier-ops/espalier/solvercore/run"
+	"github.com/espalier-ops/espalier/solvercore/run/inputs"
+	"github.com/espalier-ops/espalier/solvercore/run/study"
 )
 
-// study is a folder with an evaluator, in which resources run.
-type study struct {
+// workspace is a folder with an evaluator, in which resources run.
+type workspace struct {
 	*testing.T
 	options run.Options
 }
 
 // newStudy's evaluator logs each call, and prints the given fields for the integer $x.
-func newStudy(t *testing.T, fields string) study {
-	s := study{t, run.Options{BaseDir: t.TempDir()}}
+func newStudy(t *testing.T, fields string) workspace {
+	s := workspace{t, run.Options{Site: inputs.Site{BaseDir: t.TempDir()}, Builtins: builtins}}
 	saveText(t, s.path("sim.sh"), `while read -r line; do
   id=${line#*:}; x=${line##*:}; x=${x%%\}*}; echo "$x" >>"$CALLS"
   echo "{\"id\": ${id%%,*}, `+fields+`}"
@@ -32,9 +34,9 @@ done`)
 	return s
 }
 
-func (s study) path(name string) string { return filepath.Join(s.options.BaseDir, name) }
+func (s workspace) path(name string) string { return filepath.Join(s.options.BaseDir, name) }
 
-func (s study) read(path string) string {
+func (s workspace) read(path string) string {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		s.Fatal(err)
@@ -42,9 +44,9 @@ func (s study) read(path string) string {
 	return string(data)
 }
 
-func (s study) calls() int { return strings.Count(s.read(s.path("calls")), "\n") }
+func (s workspace) calls() int { return strings.Count(s.read(s.path("calls")), "\n") }
 
-func (s study) execute(ctx context.Context, kind, spec string, exitCode int) v1alpha1.Resource {
+func (s workspace) execute(ctx context.Context, kind, spec string, exitCode int) v1alpha1.Resource {
 	s.Helper()
 	resource := v1alpha1.New(kind)
 	if err := yaml.UnmarshalStrict([]byte("{metadata: {name: study}, spec: {output: {uri: out}, "+spec+"}}"), resource); err != nil {
@@ -56,11 +58,11 @@ func (s study) execute(ctx context.Context, kind, spec string, exitCode int) v1a
 	return resource
 }
 
-func (s study) spec(more string) string {
+func (s workspace) spec(more string) string {
 	return fmt.Sprintf("evaluator: {command: [sh, sim.sh], env: {CALLS: %q}}, variables: [{name: x, min: 0, max: 29, type: integer}], %s", s.path("calls"), more)
 }
 
-func (s study) optimize(more string, exitCode int) v1alpha1.OptimizeRunStatus {
+func (s workspace) optimize(more string, exitCode int) v1alpha1.OptimizeRunStatus {
 	s.Helper()
 	return s.execute(s.Context(), "OptimizeRun", s.spec(more), exitCode).(*v1alpha1.OptimizeRun).Status
 }
@@ -80,10 +82,10 @@ func TestEveryOutputNamesTheFeasibleBest(t *testing.T) {
 		Objective float64
 		Feasible  bool
 	}
-	if err := json.Unmarshal([]byte(s.read(filepath.Join(status.Artifacts.URI, run.BestFile))), &best); err != nil || best.Objective != 12 || !best.Feasible {
+	if err := json.Unmarshal([]byte(s.read(filepath.Join(status.Artifacts.URI, study.BestFile))), &best); err != nil || best.Objective != 12 || !best.Feasible {
 		t.Errorf("best.json has %+v (%v)", best, err)
 	}
-	table := s.read(filepath.Join(status.Artifacts.URI, run.EvaluationsFile))
+	table := s.read(filepath.Join(status.Artifacts.URI, study.EvaluationsFile))
 	if !strings.Contains(table, ",12,12,true,0,") || !strings.Contains(table, ",11,11,false,1,") {
 		t.Errorf("the export is\n%s", table)
 	}

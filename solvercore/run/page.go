@@ -11,7 +11,6 @@ import (
 	"slices"
 
 	"github.com/espalier-ops/espalier/internal/redact"
-	"github.com/espalier-ops/espalier/solvercore/evaluate"
 	"github.com/espalier-ops/espalier/solvercore/input"
 	"github.com/espalier-ops/espalier/solvercore/report"
 	"github.com/espalier-ops/espalier/solvercore/store"
@@ -20,38 +19,18 @@ import (
 // PageFile is a result's HTML report.
 const PageFile = "report.html"
 
-func writePage(ctx context.Context, w io.Writer, folder *store.Dir) error {
-	return report.Write(w, func(name string) (io.ReadCloser, error) { return folder.Open(ctx, name) })
+// opener is a result's folder.
+type opener interface {
+	Open(ctx context.Context, name string) (io.ReadCloser, error)
 }
 
-func (a *attempt) publishPage(ctx context.Context) error {
-	return a.publishExtra(ctx, PageFile, func(w io.Writer) error { return writePage(ctx, w, a.home.Sub(a.runHash, a.result)) })
-}
-
-// publishTrajectory stores the course of one evaluation, if the evaluator can replay it.
-func (a *attempt) publishTrajectory(ctx context.Context, evaluator loadedEvaluator, request evaluate.Request) error {
-	if evaluator.problem.Replay == nil {
-		return nil
-	}
-	return a.publishExtra(ctx, report.TrajectoryFile, func(w io.Writer) error { return evaluator.problem.Replay(request, w) })
-}
-
-// publishExtra stores a file that only illustrates the result, and so must never cost a user the result.
-func (a *attempt) publishExtra(ctx context.Context, name string, fill func(io.Writer) error) error {
-	var data bytes.Buffer
-	if err := fill(&data); err != nil {
-		a.note("there is no %s: %v", name, err)
-	} else if !a.fits(a.publishedBytes() + int64(data.Len())) {
-		a.note("there is no %s, as a ConfigMap has no room for it; set spec.output", name)
-	} else {
-		return a.publishBytes(ctx, name, data.Bytes())
-	}
-	return nil
+func writePage(ctx context.Context, w io.Writer, folder opener, views []report.View) error {
+	return report.Write(w, func(name string) (io.ReadCloser, error) { return folder.Open(ctx, name) }, views...)
 }
 
 // Page rebuilds the report of a result, given its result.json or any folder above that. Among several results it
 // takes the latest, and returns where that is.
-func Page(ctx context.Context, uri string) (page []byte, found string, err error) {
+func Page(ctx context.Context, uri string, views []report.View) (page []byte, found string, err error) {
 	if store.IsPath(uri) {
 		info, err := os.Stat(uri)
 		if err != nil {
@@ -80,6 +59,6 @@ func Page(ctx context.Context, uri string) (page []byte, found string, err error
 		root = root.Sub(path.Dir(latest))
 	}
 	var html bytes.Buffer
-	err = writePage(ctx, &html, root)
+	err = writePage(ctx, &html, root, views)
 	return html.Bytes(), redact.Addresses(root.URI()), err
 }

@@ -10,30 +10,67 @@ import (
 	"github.com/espalier-ops/espalier/api/v1alpha1"
 	"github.com/espalier-ops/espalier/api/wire"
 	"github.com/espalier-ops/espalier/solvercore/input"
+	"github.com/espalier-ops/espalier/solvercore/run/inputs"
+	"github.com/espalier-ops/espalier/solvercore/run/kind"
 )
 
 // logInterval keeps a long run's log small. The manager reads it no more often than this.
 const logInterval = time.Second
 
-// Work carries out a task as a work pod does, and prints the lines that the manager reads.
-func Work(ctx context.Context, taskJSON []byte, log io.Writer) wire.Summary {
-	summary, err := work(ctx, taskJSON, log)
+// Pod is the surroundings of a work pod.
+type Pod struct {
+	Builtins Builtins
+	// Getenv reads the variables that the manager and Kubernetes set.
+	Getenv func(string) string
+	// Log takes the lines that the manager reads.
+	Log io.Writer
+}
+
+// Work carries out a task.
+func (p Pod) Work(ctx context.Context, taskJSON []byte) wire.Summary {
+	summary, err := p.work(ctx, taskJSON)
 	if err != nil {
-		ending := failure(ctx, err)
-		summary = wire.Summary{ExitCode: ending.exitCode, Reason: ending.reason, Message: ending.message}
+		verdict := failure(ctx, err)
+		summary = wire.Summary{ExitCode: verdict.ExitCode, Reason: verdict.Reason, Message: verdict.Message}
 	}
-	_ = wire.WriteLine(log, wire.Line{Summary: &summary}) // the termination message is the other route
+	_ = wire.WriteLine(p.Log, wire.Line{Summary: &summary}) // the termination message is the other route
 	return summary
 }
 
-func work(ctx context.Context, taskJSON []byte, log io.Writer) (wire.Summary, error) {
+func (p Pod) options(task *wire.Task) (Options, error) {
+	index, count, err := wire.Shard(p.Getenv)
+	if err != nil {
+		return Options{}, input.Errorf("%w", err)
+	}
+	options := Options{
+		Site:     inputs.Site{ClaimRoot: wire.ClaimRoot, ConfigMaps: inputs.MountedConfigMaps(wire.ConfigMapRoot)},
+		Builtins: p.Builtins,
+		Policy:   task.Policy,
+		Progress: func(progress Progress) {
+			_ = wire.WriteLine(p.Log, wire.Line{Progress: progress.Report}) // lost progress must not end a run
+		},
+		ProgressInterval: logInterval,
+		RunHash:          task.RunHash,
+		Output:           task.Output,
+		Shard:            kind.Shard{Index: index, Count: count},
+		Spread:           p.Getenv(wire.SpreadEnv) != "",
+		MemoryBytes:      task.MemoryBytes,
+	}
+	if task.ResultInLog {
+		options.Room = wire.MaxResultInLogBytes
+	}
+	return options, nil
+}
+
+func (p Pod) work(ctx context.Context, taskJSON []byte) (wire.Summary, error) {
 	task, resource, err := decodeTask(taskJSON)
 	if err != nil {
 		return wire.Summary{}, input.Errorf("the task cannot be read: %w", err)
 	}
-	options := Options{Task: task, Policy: task.Policy, Progress: func(progress Progress) {
-		_ = wire.WriteLine(log, wire.Line{Progress: progress.Report}) // lost progress must not end a run
-	}}
+	options, err := p.options(task)
+	if err != nil {
+		return wire.Summary{}, err
+	}
 	summary := Execute(ctx, resource, options)
 	if summary.ExitCode == wire.ExitInterrupted {
 		summary.Artifacts = nil // the next attempt publishes the result
@@ -44,7 +81,7 @@ func work(ctx context.Context, taskJSON []byte, log io.Writer) (wire.Summary, er
 	for _, file := range summary.Artifacts.Files {
 		data, err := options.ReadArtifact(context.WithoutCancel(ctx), summary.Artifacts, file.Name)
 		if err == nil {
-			err = wire.WriteChunks(log, file.Name, data)
+			err = wire.WriteChunks(p.Log, file.Name, data)
 		}
 		if err != nil {
 			return summary, err

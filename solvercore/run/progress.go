@@ -2,12 +2,15 @@ package run
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"sync"
 	"time"
+
+	"github.com/espalier-ops/espalier/solvercore/run/kind"
 )
 
-const progressInterval = 200 * time.Millisecond
+const defaultProgressInterval = 200 * time.Millisecond
 
 // Progress is a run's state so far.
 type Progress struct {
@@ -20,18 +23,14 @@ type Progress struct {
 }
 
 // reportProgress samples the job's report until the function that it returns is called.
-func (a *attempt) reportProgress(job job) (stop func()) {
-	if a.Progress == nil {
+func reportProgress(job kind.Job, status *kind.Status, options Options) (stop func()) {
+	if options.Progress == nil {
 		return func() {}
-	}
-	interval := progressInterval
-	if a.Task != nil {
-		interval = logInterval
 	}
 	stopped := make(chan struct{})
 	var reporter sync.WaitGroup
 	reporter.Go(func() {
-		ticker := time.NewTicker(interval)
+		ticker := time.NewTicker(cmp.Or(options.ProgressInterval, defaultProgressInterval))
 		defer ticker.Stop()
 		var last Progress
 		for {
@@ -40,13 +39,10 @@ func (a *attempt) reportProgress(job job) (stop func()) {
 				return
 			case <-ticker.C:
 			}
-			var now Progress
-			a.update(func() {
-				now.Report = a.reportJSON()
-				now.Text, now.Done = job.describe()
-			})
+			now := Progress{Report: status.Report()}
+			status.Update(func() { now.Text, now.Done = job.Describe() })
 			if !bytes.Equal(now.Report, last.Report) {
-				a.Progress(now)
+				options.Progress(now)
 				last = now
 			}
 		}

@@ -1,85 +1,79 @@
 // Package run carries out a resource: its inputs come in, and progress and artifacts go out.
 // A command, a local YAML file and a work pod all come through [Execute].
 //
-// Within an output, a run has this layout:
-//
-//	[namespace/]kind/name/runHash/
-//	    complete.json     names the finished result; written last
-//	    TIME-RANDOM/      one attempt's files, so that two writers never mix
-//	    work-DIGEST/      checkpoints for one set of inputs, removed at the end
+// Each kind's work is a [kind.Job] in a package of its own, which [newJob] names.
 package run
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"syscall"
+	"time"
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
 	"github.com/espalier-ops/espalier/api/wire"
-	"github.com/espalier-ops/espalier/internal/redact"
+	"github.com/espalier-ops/espalier/solvercore/evaluate"
 	"github.com/espalier-ops/espalier/solvercore/input"
+	"github.com/espalier-ops/espalier/solvercore/report"
+	"github.com/espalier-ops/espalier/solvercore/run/inputs"
+	"github.com/espalier-ops/espalier/solvercore/run/kind"
+	"github.com/espalier-ops/espalier/solvercore/run/results"
+	"github.com/espalier-ops/espalier/solvercore/run/solve"
+	"github.com/espalier-ops/espalier/solvercore/run/study"
+	"github.com/espalier-ops/espalier/solvercore/run/train"
 )
 
-// Options are a run's surroundings.
+// Builtins are what a program adds to the core.
+type Builtins struct {
+	// Evaluators are those that a spec can name.
+	Evaluators []evaluate.Builtin
+	// Views show those evaluators' files in a report.
+	Views []report.View
+}
+
+// Options are a run's surroundings. The zero value runs in the working folder.
 type Options struct {
-	// BaseDir is where relative paths start. The default is the working folder.
-	BaseDir string
-	// ConfigMaps stand in for the cluster's in a local run: contents by name, then by key.
-	ConfigMaps map[string]map[string][]byte
+	inputs.Site
+	Builtins Builtins
 	// Policy is what policyRef resolved to. For a TrainJob it is the policy in service.
 	Policy *v1alpha1.StoredPolicy
 	// Fresh does the work even if a finished result is stored.
 	Fresh bool
 	// MoreInstances are URIs that add to a TrainJob's instances, for a command line that lists files.
 	MoreInstances []string
-	// Task is set in a work pod.
-	Task *wire.Task
-	// Progress is called from one goroutine, when something has changed.
-	Progress func(Progress)
+	// Progress is called from one goroutine, when something has changed, and at most once in ProgressInterval.
+	Progress         func(Progress)
+	ProgressInterval time.Duration
+
+	// The manager decides the rest for a work pod.
+
+	// RunHash and Output replace those that follow from the spec.
+	RunHash, Output string
+	Room            results.Room
+	Shard           kind.Shard
+	// Spread says that the manager will make an OptimizeRun's SimulationBatches.
+	Spread bool
+	// MemoryBytes is the pod's memory limit.
+	MemoryBytes int64
 }
 
-// A job is one kind's part of a run.
-type job interface {
-	// load fetches the inputs through the attempt, which records their digests.
-	load(ctx context.Context) error
-	// execute does the work, reports through [attempt.update] and stores files with [attempt.publish].
-	// When ctx ends it saves what it has, and returns either an error or an interrupted verdict.
-	execute(ctx context.Context) (verdict, error)
-	// describe words the report so far for a person. Done runs from 0 to 1, or is negative if unknown.
-	// It is called under the lock that [attempt.update] takes.
-	describe() (text string, done float64)
-}
-
-// verdict is how a job ended.
-type verdict struct {
-	exitCode int
-	reason   string
-	// message defaults to the job's description.
-	message string
-	// details go into result.json: what is too long for a status, such as a curve.
-	details any
-	// partial marks a shard that leaves the result to another, and so stores no record.
-	partial bool
-}
-
-func newJob(a *attempt) job {
-	switch resource := a.resource.(type) {
+func newJob(resource v1alpha1.Resource, env kind.Env, options Options) kind.Job {
+	evaluators := options.Builtins.Evaluators
+	switch resource := resource.(type) {
 	case *v1alpha1.SolveJob:
-		return &solveJob{attempt: a, spec: &resource.Spec, report: &resource.Status.SolveReport}
-	case *v1alpha1.OptimizeRun:
-		return &optimizeJob{attempt: a, spec: &resource.Spec, report: &resource.Status.OptimizeReport}
+		return solve.New(env, resource)
 	case *v1alpha1.TrainJob:
 		if resource.Spec.Recommender != nil {
-			return &recommenderJob{attempt: a, spec: &resource.Spec, report: &resource.Status.TrainReport}
+			return study.NewRecommender(env, resource, evaluators)
 		}
-		return &branchingJob{attempt: a, spec: &resource.Spec, report: &resource.Status.TrainReport}
+		return train.New(env, resource, options.MoreInstances)
+	case *v1alpha1.OptimizeRun:
+		return study.NewOptimize(env, resource, evaluators, options.Spread)
 	case *v1alpha1.SimulationBatch:
-		return &batchJob{attempt: a, spec: &resource.Spec, report: &resource.Status.BatchReport}
+		return study.NewBatch(env, resource, evaluators)
 	}
-	panic("no job for kind " + a.resource.KindName())
+	panic("no job for kind " + resource.KindName())
 }
 
 // Execute runs a resource to its end, or until ctx ends, and fills in its status.
@@ -95,73 +89,14 @@ func Execute(ctx context.Context, resource v1alpha1.Resource, options Options) w
 	return summary
 }
 
-func (a *attempt) run(ctx context.Context) (summary wire.Summary, err error) {
-	if a.scratch, err = os.MkdirTemp("", "espalier-"); err != nil {
-		return summary, err
-	}
-	defer os.RemoveAll(a.scratch)
-
-	job := newJob(a)
-	if err := job.load(ctx); err != nil {
-		return summary, err
-	}
-	if err := a.openOutput(ctx); err != nil {
-		return summary, err
-	}
-	defer a.home.Close()
-	if !a.Fresh {
-		if stored, err := a.adopt(ctx); err != nil {
-			return summary, err
-		} else if stored != nil {
-			return *stored, nil
-		}
-	}
-	if err := a.checkWritable(ctx); err != nil {
-		return summary, err
-	}
-
-	stopReporting := a.reportProgress(job)
-	ending, err := job.execute(ctx)
-	stopReporting()
-	if err != nil {
-		return summary, err
-	}
-	if ending.message == "" {
-		ending.message, _ = job.describe()
-	}
-	if ending.partial {
-		return a.summarize(ending), nil
-	}
-	return a.conclude(ctx, ending)
-}
-
-func failure(ctx context.Context, err error) verdict {
+func failure(ctx context.Context, err error) kind.Verdict {
 	switch {
 	case input.IsError(err):
-		return verdict{exitCode: wire.ExitBadInput, reason: "BadInput", message: err.Error()}
+		return kind.Verdict{ExitCode: wire.ExitBadInput, Reason: "BadInput", Message: err.Error()}
 	case ctx.Err() != nil:
-		return verdict{exitCode: wire.ExitInterrupted, reason: "Interrupted", message: "interrupted; run it again to resume"}
+		return kind.Verdict{ExitCode: wire.ExitInterrupted, Reason: "Interrupted", Message: "interrupted; run it again to resume"}
 	case errors.Is(err, syscall.ENOSPC):
-		return verdict{exitCode: wire.ExitRetry, reason: "DiskFull", message: err.Error()}
+		return kind.Verdict{ExitCode: wire.ExitRetry, Reason: "DiskFull", Message: err.Error()}
 	}
-	return verdict{exitCode: wire.ExitRetry, reason: "Error", message: err.Error()}
-}
-
-func (a *attempt) summarize(ending verdict) wire.Summary {
-	return wire.Summary{
-		ExitCode:    ending.exitCode,
-		Reason:      ending.reason,
-		Message:     redact.Addresses(ending.message),
-		InputDigest: a.inputDigest(),
-		Notes:       a.notes,
-		Report:      a.reportJSON(),
-	}
-}
-
-func (a *attempt) reportJSON() json.RawMessage {
-	report, err := json.Marshal(a.resource.Report())
-	if err != nil {
-		panic(fmt.Sprintf("a report holds only finite numbers: %v", err))
-	}
-	return report
+	return kind.Verdict{ExitCode: wire.ExitRetry, Reason: "Error", Message: err.Error()}
 }

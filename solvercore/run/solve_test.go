@@ -15,6 +15,7 @@ import (
 	"github.com/espalier-ops/espalier/api/v1alpha1"
 	"github.com/espalier-ops/espalier/api/wire"
 	"github.com/espalier-ops/espalier/solvercore/run"
+	"github.com/espalier-ops/espalier/solvercore/run/solve"
 )
 
 // knapsackLP has the optimum 9 at a capacity of 7, and 11 at 9.
@@ -60,7 +61,7 @@ func TestAStoredResultIsReusedOnlyForTheSameInputs(t *testing.T) {
 		t.Errorf("the same inputs were solved again, into %s", again.Artifacts.URI)
 	}
 
-	saveText(t, filepath.Join(first.Artifacts.URI, run.SolutionFile), "damaged")
+	saveText(t, filepath.Join(first.Artifacts.URI, solve.SolutionFile), "damaged")
 	repaired := solved(t, job, wire.ExitDone)
 	if repaired.Artifacts.URI == first.Artifacts.URI {
 		t.Error("a damaged result was reused")
@@ -70,7 +71,7 @@ func TestAStoredResultIsReusedOnlyForTheSameInputs(t *testing.T) {
 	if changed := solved(t, job, wire.ExitDone); *changed.Objective != 11 || changed.RunHash != first.RunHash {
 		t.Errorf("a changed file gave %v under hash %s", *changed.Objective, changed.RunHash)
 	}
-	if _, err := os.Stat(filepath.Join(repaired.Artifacts.URI, run.SolutionFile)); err != nil {
+	if _, err := os.Stat(filepath.Join(repaired.Artifacts.URI, solve.SolutionFile)); err != nil {
 		t.Errorf("the older result is gone: %v", err)
 	}
 
@@ -155,7 +156,7 @@ func workInLog(t *testing.T, job *v1alpha1.SolveJob) (wire.Summary, []byte) {
 		t.Fatal(err)
 	}
 	var log bytes.Buffer
-	run.Work(t.Context(), task, &log)
+	podWith(&log, nil).Work(t.Context(), task)
 	lines := slices.Collect(wire.Lines(log.Bytes()))
 	return *lines[len(lines)-1].Summary, log.Bytes()
 }
@@ -165,7 +166,7 @@ func TestWithNoStoreTheResultTravelsInTheLog(t *testing.T) {
 	for _, attempt := range []string{"solved", "adopted"} {
 		summary, log := workInLog(t, job)
 		files, err := wire.Assemble(log, summary.Artifacts.Files)
-		if err != nil || !bytes.Contains(files[run.SolutionFile], []byte("9")) {
+		if err != nil || !bytes.Contains(files[solve.SolutionFile], []byte("9")) {
 			t.Errorf("%s: got %q, %v", attempt, files, err)
 		}
 		if _, err := wire.Assemble(log[bytes.IndexByte(log, '\n')+1:], summary.Artifacts.Files); err == nil && attempt == "adopted" {

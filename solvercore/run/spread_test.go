@@ -36,7 +36,7 @@ func TestASpreadRunSurvivesItsPodAndMatchesALocalOne(t *testing.T) {
 	local := run.Execute(t.Context(), search, run.Options{})
 	localCalls := calls()
 
-	t.Setenv(wire.SpreadEnv, "1")
+	env := map[string]string{wire.SpreadEnv: "1"}
 	task := taskOf(search, t.TempDir())
 	encoded, _ := json.Marshal(task)
 	var served int32
@@ -57,11 +57,11 @@ func TestASpreadRunSurvivesItsPodAndMatchesALocalOne(t *testing.T) {
 	// The search's pod stops as soon as it has announced its first batch, and the shards work on without it.
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
-	if summary := run.Work(ctx, encoded, batchWatcher(func(int32) { stop() })); summary.ExitCode != wire.ExitInterrupted {
+	if summary := podWith(batchWatcher(func(int32) { stop() }), env).Work(ctx, encoded); summary.ExitCode != wire.ExitInterrupted {
 		t.Fatalf("%+v", summary)
 	}
 	serve(1)
-	spread := run.Work(t.Context(), encoded, batchWatcher(serve))
+	spread := podWith(batchWatcher(serve), env).Work(t.Context(), encoded)
 
 	if spread.ExitCode != wire.ExitDone || spread.Artifacts.Files[0] != local.Artifacts.Files[0] || served < 2 || calls() != 2*localCalls {
 		t.Errorf("%d calls in %d batches gave %+v, and %d calls locally %+v", calls()-localCalls, served, spread.Artifacts, localCalls, local.Artifacts)

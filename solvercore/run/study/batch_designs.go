@@ -1,4 +1,4 @@
-package run
+package study
 
 import (
 	"cmp"
@@ -16,8 +16,6 @@ const defaultGridLevels = 3
 func (j *batchJob) checkSpec() error {
 	spec, sample := j.spec, j.spec.Sample
 	switch {
-	case spec.OptimizeRun != nil && j.Task == nil:
-		return input.Errorf("spec.optimizeRun is for the manager to set, on a cluster")
 	case spec.OptimizeRun == nil && (spec.Designs == nil) == (sample == nil):
 		return input.Errorf("spec: set exactly one of designs and sample")
 	case sample == nil && (spec.Catalog != nil || len(spec.Catalogs) > 0 || len(spec.Variables) > 0):
@@ -34,9 +32,9 @@ func (j *batchJob) checkSpec() error {
 func (j *batchJob) loadDesigns(ctx context.Context) (err error) {
 	switch {
 	case j.spec.Designs != nil:
-		j.designsFile, err = j.inputFile(ctx, "spec.designs", j.spec.Designs)
+		j.designsFile, err = j.env.Inputs.File(ctx, "spec.designs", j.spec.Designs)
 	case j.spec.Sample != nil:
-		j.space, err = j.loadSpace(ctx, "spec", &j.spec.DesignSpace, j.evaluator.problem)
+		j.space, err = loadSpace(ctx, j.env, "spec", &j.spec.DesignSpace, j.evaluator.problem)
 	}
 	return err
 }
@@ -88,5 +86,5 @@ func (j *batchJob) checkTableFits(designs batch.Designs) error {
 	if j.evaluator.problem.Replay != nil {
 		bytes += trajectoryBytes
 	}
-	return j.checkFits(bytes)
+	return j.env.Room.Check(bytes)
 }

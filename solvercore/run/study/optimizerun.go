@@ -1,10 +1,9 @@
-package run
+package study
 
 import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"path"
 	"slices"
 	"time"
@@ -19,6 +18,8 @@ import (
 	"github.com/espalier-ops/espalier/solvercore/optimize/mdpso"
 	"github.com/espalier-ops/espalier/solvercore/optimize/navco"
 	"github.com/espalier-ops/espalier/solvercore/optimize/search"
+	"github.com/espalier-ops/espalier/solvercore/run/inputs"
+	"github.com/espalier-ops/espalier/solvercore/run/kind"
 	"github.com/espalier-ops/espalier/solvercore/space"
 	"github.com/espalier-ops/espalier/solvercore/store"
 )
@@ -38,9 +39,12 @@ const (
 
 // optimizeJob carries out an OptimizeRun.
 type optimizeJob struct {
-	*attempt
-	spec   *v1alpha1.OptimizeRunSpec
-	report *v1alpha1.OptimizeReport
+	env      kind.Env
+	spec     *v1alpha1.OptimizeRunSpec
+	report   *v1alpha1.OptimizeReport
+	builtins []evaluate.Builtin
+	// spread says that the manager will run SimulationBatches for this search.
+	spread bool
 
 	evaluator loadedEvaluator
 	problem   search.Problem
@@ -51,17 +55,22 @@ type optimizeJob struct {
 	navco       *navco.Search
 }
 
-func (j *optimizeJob) load(ctx context.Context) (err error) {
-	if j.evaluator, err = j.loadEvaluator(ctx, &j.spec.Evaluator); err != nil {
+// NewOptimize returns the job of an OptimizeRun. With spread, it sends its designs out as SimulationBatches.
+func NewOptimize(env kind.Env, resource *v1alpha1.OptimizeRun, builtins []evaluate.Builtin, spread bool) kind.Job {
+	return &optimizeJob{env: env, spec: &resource.Spec, report: &resource.Status.OptimizeReport, builtins: builtins, spread: spread}
+}
+
+func (j *optimizeJob) Load(ctx context.Context) (err error) {
+	if j.evaluator, err = loadEvaluator(ctx, j.env, j.builtins, &j.spec.Evaluator); err != nil {
 		return err
 	}
-	designs, err := j.loadSpace(ctx, "spec", &j.spec.DesignSpace, j.evaluator.problem)
+	designs, err := loadSpace(ctx, j.env, "spec", &j.spec.DesignSpace, j.evaluator.problem)
 	if err != nil {
 		return err
 	}
 	j.problem = problemOf(designs, j.spec.Goal)
 	for i := range j.spec.StartFrom {
-		if err := j.loadEvaluations(ctx, fmt.Sprintf("spec.startFrom[%d]", i), &j.spec.StartFrom[i], designs, &j.start); err != nil {
+		if err := loadEvaluations(ctx, j.env, fmt.Sprintf("spec.startFrom[%d]", i), &j.spec.StartFrom[i], designs, &j.start); err != nil {
 			return err
 		}
 	}
@@ -79,38 +88,12 @@ func problemOf(designs *space.Space, goal v1alpha1.Goal) search.Problem {
 	return search.Problem{Space: designs, Maximize: goal.Direction == "maximize", Tolerance: cmp.Or(goal.EqualityTolerance, evaluate.DefaultTolerance)}
 }
 
-// loadEvaluations adds a table of evaluations to start. Of a folder it reads the CSV files, so a result's folder will do.
-func (a *attempt) loadEvaluations(ctx context.Context, field string, source *v1alpha1.Source, within *space.Space, start *optimize.Start) error {
-	files, err := a.inputFiles(ctx, field, source)
-	if err != nil {
-		return err
-	}
-	tables := 0
-	for _, file := range files {
-		if len(files) > 1 && path.Ext(file.Base) != ".csv" {
-			continue
-		}
-		tables++
-		outside, err := readFile(file, func(r io.Reader) ([]int, error) { return start.Read(within, file.Name, r) })
-		if err != nil {
-			return err
-		}
-		if len(outside) > 0 {
-			a.note("%s: %d rows are left out, the first on line %d: they match no row of the catalogue, or lie outside the bounds", file.Name, len(outside), outside[0])
-		}
-	}
-	if tables == 0 {
-		return input.Errorf("%s: none of its %d files is a .csv file", field, len(files))
-	}
-	return nil
-}
-
 func (j *optimizeJob) loadRecommender(ctx context.Context) error {
-	file, err := j.policyFile(ctx)
+	file, err := j.env.PolicyFile(ctx, &j.spec.PolicyUse)
 	if err != nil || file == nil {
 		return err
 	}
-	data, err := readFile(*file, func(r io.Reader) ([]byte, error) { return io.ReadAll(io.LimitReader(r, navco.MaxFileBytes)) })
+	data, err := inputs.ReadUpTo(*file, navco.MaxFileBytes)
 	if err != nil {
 		return err
 	}
@@ -121,30 +104,30 @@ func (j *optimizeJob) loadRecommender(ctx context.Context) error {
 	return err
 }
 
-func (j *optimizeJob) execute(ctx context.Context) (verdict, error) {
+func (j *optimizeJob) Run(ctx context.Context, storage kind.Storage) (kind.Verdict, error) {
 	defer j.evaluator.Close()
 	budget := cmp.Or(int(j.spec.MaxEvaluations), defaultSwarmEvaluations)
 	if j.method == methodAuto {
 		budget = cmp.Or(int(j.spec.MaxEvaluations), defaultAutoEvaluations)
 	}
-	if err := j.checkFits(j.exportBytes(budget, evaluate.Response{})); err != nil {
-		return verdict{}, err
+	if err := j.env.Room.Check(j.exportBytes(budget, evaluate.Response{})); err != nil {
+		return kind.Verdict{}, err
 	}
-	j.update(func() { *j.report = v1alpha1.OptimizeReport{Method: j.method, MaxEvaluations: int32(budget)} })
+	j.env.Status.Update(func() { *j.report = v1alpha1.OptimizeReport{Method: j.method, MaxEvaluations: int32(budget)} })
 	workers := max(int(j.spec.Workers), 1)
 	config := optimize.Config{
 		Problem: j.problem, Method: j.newMethod, Start: j.start, Seed: j.spec.Seed,
-		Batcher:        j.spread(evaluate.Workers{Evaluator: j.evaluator, Count: workers}, j.evaluator.digest, &j.report.Batch),
+		Batcher:        j.batcher(storage, evaluate.Workers{Evaluator: j.evaluator, Count: workers}),
 		MaxEvaluations: budget, Target: j.spec.Target,
 		BatchSize: int(j.spec.BatchSize), Workers: min(workers*max(int(j.spec.Pods), 1), maxBatchSize),
-		Journal: j.journal(),
+		Journal: j.journal(storage),
 	}
 	// Only an answer shows how wide the table will be.
 	searching, refuse := context.WithCancelCause(ctx)
 	defer refuse(nil)
 	config.Progress = func(result *optimize.Result) {
 		if j.observe(result); result.History.Best != nil {
-			if err := j.checkFits(j.exportBytes(budget, result.History.Best.Response)); err != nil {
+			if err := j.env.Room.Check(j.exportBytes(budget, result.History.Best.Response)); err != nil {
 				refuse(err)
 			}
 		}
@@ -152,21 +135,21 @@ func (j *optimizeJob) execute(ctx context.Context) (verdict, error) {
 	if j.spec.Evaluator.Builtin != "" {
 		config.CommitInterval = builtinCommitInterval
 	}
-	j.noteOtherJournals(ctx)
+	j.noteOtherJournals(ctx, storage)
 	result, err := optimize.Run(searching, config)
 	if refusal := context.Cause(searching); input.IsError(refusal) {
-		return verdict{}, refusal
+		return kind.Verdict{}, refusal
 	} else if result == nil {
-		return verdict{}, err
+		return kind.Verdict{}, err
 	}
 	for _, note := range result.Notes {
-		j.note("%s", note)
+		j.env.Status.Note("%s", note)
 	}
 	j.observe(result)
 	if err != nil && ctx.Err() == nil {
-		return verdict{}, err
+		return kind.Verdict{}, err
 	}
-	return j.finish(ctx, result)
+	return j.finish(ctx, storage, result)
 }
 
 // maxBatchSize is the schema's limit on spec.batchSize.
@@ -181,14 +164,16 @@ func (j *optimizeJob) journalName() string {
 	return digestOfValues(j.evaluator.digest, j.problem.Variables, j.problem.Maximize, j.method, particles, j.spec.NavCo, j.spec.Seed, j.spec.RunID)[:16]
 }
 
-func (j *optimizeJob) journal() *store.Dir { return j.home.Sub(journalsFolder, j.journalName()) }
+func (j *optimizeJob) journal(storage kind.Storage) *store.Dir {
+	return storage.Home.Sub(journalsFolder, j.journalName())
+}
 
 // noteOtherJournals explains a fresh start to someone who expected a resume. A store's fault shows up when the journal is read.
-func (j *optimizeJob) noteOtherJournals(ctx context.Context) {
-	names, _ := j.home.Sub(journalsFolder).List(ctx, "")
+func (j *optimizeJob) noteOtherJournals(ctx context.Context, storage kind.Storage) {
+	names, _ := storage.Home.Sub(journalsFolder).List(ctx, "")
 	own := j.journalName()
 	if len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool { return path.Dir(name) == own }) {
-		j.note("earlier evaluations are not reused, since the evaluator, its files, the variables, direction, method, seed or runID differ; startFrom can take their %s", EvaluationsFile)
+		j.env.Status.Note("earlier evaluations are not reused, since the evaluator, its files, the variables, direction, method, seed or runID differ; startFrom can take their %s", EvaluationsFile)
 	}
 }
 
@@ -211,7 +196,7 @@ func (j *optimizeJob) newMethod(batchSize int) search.Method {
 	}
 	j.navco = navco.New(j.problem, settings)
 	if needed := j.navco.TrainingEvaluations() - len(j.start.Evaluated); needed >= int(j.report.MaxEvaluations) {
-		j.note("navco's training set takes up to %d evaluations, which leaves none for its search; lower navco.contexts, raise maxEvaluations, or use method auto", needed)
+		j.env.Status.Note("navco's training set takes up to %d evaluations, which leaves none for its search; lower navco.contexts, raise maxEvaluations, or use method auto", needed)
 	}
 	return j.navco
 }

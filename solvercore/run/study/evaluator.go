@@ -1,4 +1,4 @@
-package run
+package study
 
 import (
 	"cmp"
@@ -17,15 +17,16 @@ import (
 	"github.com/espalier-ops/espalier/internal/redact"
 	"github.com/espalier-ops/espalier/solvercore/evaluate"
 	"github.com/espalier-ops/espalier/solvercore/input"
+	"github.com/espalier-ops/espalier/solvercore/optimize"
+	"github.com/espalier-ops/espalier/solvercore/report"
+	"github.com/espalier-ops/espalier/solvercore/run/inputs"
+	"github.com/espalier-ops/espalier/solvercore/run/kind"
+	"github.com/espalier-ops/espalier/solvercore/run/results"
 	"github.com/espalier-ops/espalier/solvercore/space"
 	"github.com/espalier-ops/espalier/solvercore/store"
-	"github.com/espalier-ops/espalier/solvercore/tethernet"
 )
 
 const defaultEvaluationLimit = 24 * time.Hour
-
-// builtins are the evaluators that a spec can name.
-func builtins() []evaluate.Builtin { return append(evaluate.TestProblems(), tethernet.Builtin()) }
 
 // loadedEvaluator is ready to run, and has started nothing yet. Close it after use.
 type loadedEvaluator struct {
@@ -36,8 +37,16 @@ type loadedEvaluator struct {
 	digest string
 }
 
+// publishTrajectory stores the course of one evaluation, if the evaluator can replay it.
+func (e loadedEvaluator) publishTrajectory(ctx context.Context, result *results.Folder, request evaluate.Request) error {
+	if e.problem.Replay == nil {
+		return nil
+	}
+	return result.PublishExtra(ctx, report.TrajectoryFile, func(w io.Writer) error { return e.problem.Replay(request, w) })
+}
+
 // loadEvaluator prepares spec.evaluator, and makes it part of the input digest.
-func (a *attempt) loadEvaluator(ctx context.Context, spec *v1alpha1.Evaluator) (loaded loadedEvaluator, err error) {
+func loadEvaluator(ctx context.Context, env kind.Env, builtins []evaluate.Builtin, spec *v1alpha1.Evaluator) (loaded loadedEvaluator, err error) {
 	switch isBuiltin := spec.Builtin != ""; {
 	case isBuiltin == (len(spec.Command) > 0):
 		return loaded, input.Errorf("spec.evaluator: set exactly one of builtin and command")
@@ -46,22 +55,22 @@ func (a *attempt) loadEvaluator(ctx context.Context, spec *v1alpha1.Evaluator) (
 	case !isBuiltin && len(spec.Options) > 0:
 		return loaded, input.Errorf("spec.evaluator: options apply only to a builtin")
 	case isBuiltin:
-		loaded, err = loadBuiltin(spec)
+		loaded, err = loadBuiltin(builtins, spec)
 	default:
-		loaded, err = a.loadProgram(ctx, spec)
+		loaded, err = loadProgram(ctx, env, spec)
 	}
 	if err == nil {
-		a.digests = append(a.digests, loaded.digest)
+		env.Inputs.AddDigest(loaded.digest)
 	}
 	return loaded, err
 }
 
-func loadBuiltin(spec *v1alpha1.Evaluator) (loadedEvaluator, error) {
+func loadBuiltin(builtins []evaluate.Builtin, spec *v1alpha1.Evaluator) (loadedEvaluator, error) {
 	options := map[string]string{}
 	for name, value := range spec.Options {
 		options[name] = value.String()
 	}
-	for _, builtin := range builtins() {
+	for _, builtin := range builtins {
 		if builtin.Name != spec.Builtin {
 			continue
 		}
@@ -75,16 +84,16 @@ func loadBuiltin(spec *v1alpha1.Evaluator) (loadedEvaluator, error) {
 	return loadedEvaluator{}, input.Errorf("there is no built-in evaluator called %q", spec.Builtin)
 }
 
-func (a *attempt) loadProgram(ctx context.Context, spec *v1alpha1.Evaluator) (loadedEvaluator, error) {
+func loadProgram(ctx context.Context, env kind.Env, spec *v1alpha1.Evaluator) (loadedEvaluator, error) {
 	program := evaluate.Program{
-		Command: spec.Command, Home: a.BaseDir, Scratch: a.scratch,
+		Command: spec.Command, Home: env.Inputs.BaseDir, Scratch: env.Inputs.Scratch,
 		Files: map[string]string{}, TimeLimit: spec.TimeLimit.Or(defaultEvaluationLimit),
 	}
 	for _, name := range slices.Sorted(maps.Keys(spec.Env)) {
 		program.Env = append(program.Env, name+"="+spec.Env[name])
 	}
 	for i := range spec.Files {
-		if err := a.placeFiles(ctx, fmt.Sprintf("spec.evaluator.files[%d]", i), &spec.Files[i], program.Files); err != nil {
+		if err := placeFiles(ctx, env, fmt.Sprintf("spec.evaluator.files[%d]", i), &spec.Files[i], program.Files); err != nil {
 			return loadedEvaluator{}, err
 		}
 	}
@@ -96,11 +105,11 @@ func (a *attempt) loadProgram(ctx context.Context, spec *v1alpha1.Evaluator) (lo
 }
 
 // placeFiles fetches one entry of evaluator.files, and records where each of its files goes in a worker's folder.
-func (a *attempt) placeFiles(ctx context.Context, field string, source *v1alpha1.NamedSource, places map[string]string) error {
+func placeFiles(ctx context.Context, env kind.Env, field string, source *v1alpha1.NamedSource, places map[string]string) error {
 	if source.Inline != "" && source.Name == "" {
 		return input.Errorf("%s: an inline file needs a name", field)
 	}
-	files, err := a.fetch(ctx, store.Fetcher{Scratch: a.scratch}, field, &source.Source)
+	files, err := env.Inputs.FetchAll(ctx, field, &source.Source)
 	if err != nil {
 		return err
 	}
@@ -141,8 +150,8 @@ func sourceName(source *v1alpha1.NamedSource) string {
 
 // loadSpace reads the catalogue, as part of the input digest. Where the spec is silent, the built-in's
 // catalogue and variables serve. Field is the spec's place, for errors.
-func (a *attempt) loadSpace(ctx context.Context, field string, spec *v1alpha1.DesignSpace, builtin evaluate.Problem) (*space.Space, error) {
-	catalog, err := a.loadCatalog(ctx, field, spec)
+func loadSpace(ctx context.Context, env kind.Env, field string, spec *v1alpha1.DesignSpace, builtin evaluate.Problem) (*space.Space, error) {
+	catalog, err := loadCatalog(ctx, env, field, spec)
 	if err != nil {
 		return nil, err
 	}
@@ -159,7 +168,7 @@ func (a *attempt) loadSpace(ctx context.Context, field string, spec *v1alpha1.De
 	return space.New(catalog, variables)
 }
 
-func (a *attempt) loadCatalog(ctx context.Context, field string, spec *v1alpha1.DesignSpace) (space.Catalog, error) {
+func loadCatalog(ctx context.Context, env kind.Env, field string, spec *v1alpha1.DesignSpace) (space.Catalog, error) {
 	sources := spec.Catalogs
 	if spec.Catalog != nil {
 		if len(sources) > 0 {
@@ -173,18 +182,18 @@ func (a *attempt) loadCatalog(ctx context.Context, field string, spec *v1alpha1.
 		if spec.Catalog == nil {
 			place = fmt.Sprintf("%s.catalogs[%d]", field, i)
 		}
-		file, err := a.inputFile(ctx, place, &sources[i].Source)
+		file, err := env.Inputs.File(ctx, place, &sources[i].Source)
 		if err != nil {
 			return space.Catalog{}, err
 		}
 		stem, _, _ := strings.Cut(sourceName(&sources[i]), ".")
 		name := cmp.Or(sources[i].Name, stem, fmt.Sprintf("table%d", i+1))
-		if tables[i], err = readFile(file, func(r io.Reader) (*space.Table, error) { return space.ReadTable(name, file.Name, r) }); err != nil {
+		if tables[i], err = inputs.Read(file, func(r io.Reader) (*space.Table, error) { return space.ReadTable(name, file.Name, r) }); err != nil {
 			return space.Catalog{}, err
 		}
 		for _, column := range tables[i].Columns {
 			if odd, found := column.OddText(); found {
-				a.note("%s: the whole of column %q is passed as text, since %q is not a number; leave a missing number empty", file.Name, column.Name, odd)
+				env.Status.Note("%s: the whole of column %q is passed as text, since %q is not a number; leave a missing number empty", file.Name, column.Name, odd)
 			}
 		}
 	}
@@ -197,4 +206,30 @@ func digestOfValues(values ...any) string {
 		panic(fmt.Sprintf("the parts of a spec are always JSON: %v", err))
 	}
 	return fmt.Sprintf("%x", sha256.Sum256(encoded))
+}
+
+// loadEvaluations adds a table of evaluations to start. Of a folder it reads the CSV files, so a result's folder will do.
+func loadEvaluations(ctx context.Context, env kind.Env, field string, source *v1alpha1.Source, within *space.Space, start *optimize.Start) error {
+	files, err := env.Inputs.Files(ctx, field, source)
+	if err != nil {
+		return err
+	}
+	tables := 0
+	for _, file := range files {
+		if len(files) > 1 && path.Ext(file.Base) != ".csv" {
+			continue
+		}
+		tables++
+		outside, err := inputs.Read(file, func(r io.Reader) ([]int, error) { return start.Read(within, file.Name, r) })
+		if err != nil {
+			return err
+		}
+		if len(outside) > 0 {
+			env.Status.Note("%s: %d rows are left out, the first on line %d: they match no row of the catalogue, or lie outside the bounds", file.Name, len(outside), outside[0])
+		}
+	}
+	if tables == 0 {
+		return input.Errorf("%s: none of its %d files is a .csv file", field, len(files))
+	}
+	return nil
 }

@@ -1,4 +1,5 @@
-package run
+// Package solve carries out a SolveJob. The engines' sides are in milp.go and shop.go, which see only a [request].
+package solve
 
 import (
 	"context"
@@ -16,145 +17,146 @@ import (
 	"github.com/espalier-ops/espalier/solvercore/milp"
 	"github.com/espalier-ops/espalier/solvercore/policy"
 	"github.com/espalier-ops/espalier/solvercore/report"
-	"github.com/espalier-ops/espalier/solvercore/scip"
+	"github.com/espalier-ops/espalier/solvercore/run/inputs"
+	"github.com/espalier-ops/espalier/solvercore/run/kind"
+	"github.com/espalier-ops/espalier/solvercore/run/problem"
 	"github.com/espalier-ops/espalier/solvercore/store"
-)
-
-// The files of a SolveJob's result.
-const (
-	SolutionFile     = "solution.sol"
-	ScheduleFile     = "schedule.csv"
-	ScheduleJSONFile = report.ScheduleFile
 )
 
 const fetchGrace = 30 * time.Second
 
-// solveJob carries out a SolveJob.
-type solveJob struct {
-	*attempt
+type job struct {
+	env    kind.Env
 	spec   *v1alpha1.SolveJobSpec
 	report *v1alpha1.SolveReport
 
-	problem    problem
+	problem    problem.Problem
 	policy     *policy.Policy
 	warmStart  *store.File
 	interrupts solveCheckpoint
 	curve      solveCurve
 }
 
-// answer is what an engine found.
-type answer struct {
-	milp.Outcome
-	// files hold the solution, if there is one. The first can be read back as a warm start.
-	files []answerFile
+// New returns the job of a SolveJob.
+func New(env kind.Env, resource *v1alpha1.SolveJob) kind.Job {
+	return &job{env: env, spec: &resource.Spec, report: &resource.Status.SolveReport}
 }
 
-type answerFile struct {
-	name string
-	data []byte
-}
-
-func (j *solveJob) load(ctx context.Context) (err error) {
+func (j *job) Load(ctx context.Context) (err error) {
 	if limit := j.spec.TimeLimit.Or(0); limit > 0 { // a server that has stalled must not outlast it by much
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, limit+fetchGrace)
 		defer cancel()
 	}
-	if j.spec.Engine != v1alpha1.EngineJobShop {
-		go scip.Version() //nolint:errcheck // loads the library while the model is read; a solve reports any fault
-	}
+	preloadEngine(j.spec)
 	if j.problem, err = j.loadProblem(ctx); err != nil {
 		return err
 	}
-	if err := j.checkFits(mostAnswerBytes(j.problem)); err != nil {
+	if err := j.env.Room.Check(maxAnswerBytes(j.problem)); err != nil {
 		return err
 	}
 	if j.spec.WarmStart != nil {
-		file, err := j.inputFile(ctx, "spec.warmStart", j.spec.WarmStart)
+		file, err := j.env.Inputs.File(ctx, "spec.warmStart", j.spec.WarmStart)
 		if err != nil {
 			return err
 		}
 		j.warmStart = &file
 	}
-	file, err := j.policyFile(ctx)
+	file, err := j.env.PolicyFile(ctx, &j.spec.PolicyUse)
 	if err != nil || file == nil {
 		return err
 	}
-	j.policy, _, err = readPolicy(*file)
+	data, err := inputs.ReadUpTo(*file, policy.MaxFileBytes+1)
+	if err != nil {
+		return err
+	}
+	j.policy, err = policy.Decode(file.Name, data)
 	return err
 }
 
-func (j *solveJob) loadProblem(ctx context.Context) (problem, error) {
+func (j *job) loadProblem(ctx context.Context) (problem.Problem, error) {
 	const field = "spec.model"
 	if series := j.spec.Model.Generate; series != nil {
 		if series.Count > 1 {
-			return problem{}, input.Errorf("%s.generate.count: a SolveJob solves one instance", field)
+			return problem.Problem{}, input.Errorf("%s.generate.count: a SolveJob solves one instance", field)
 		}
-		return j.firstGenerated(field, &j.spec.Model)
+		return problem.FirstGenerated(j.env.Inputs, field, &j.spec.Model)
 	}
-	file, err := j.inputFile(ctx, field, &j.spec.Model)
+	file, err := j.env.Inputs.File(ctx, field, &j.spec.Model)
 	if err != nil {
-		return problem{}, err
+		return problem.Problem{}, err
 	}
-	return readProblem(file)
+	readShop, err := shopReader(ctx, j.env, j.spec)
+	if err != nil {
+		return problem.Problem{}, err
+	}
+	return problem.Read(file, readShop)
 }
 
-func (j *solveJob) execute(ctx context.Context) (verdict, error) {
-	if err := j.resume(ctx); err != nil {
-		return verdict{}, err
+func (j *job) Run(ctx context.Context, storage kind.Storage) (kind.Verdict, error) {
+	if err := j.resume(ctx, storage); err != nil {
+		return kind.Verdict{}, err
 	}
-	found, err := j.solve(ctx, j.problem)
+	found, err := solve(ctx, j.request(), j.problem)
 	if err != nil {
-		return verdict{}, err
+		return kind.Verdict{}, err
 	}
 	j.interrupts.tighten(&found.Outcome, j.problem)
 	j.observe(found.Progress)
-	j.update(func() { j.report.Result = string(found.Status) })
+	j.env.Status.Update(func() { j.report.Result = string(found.Status) })
 	for _, note := range found.Notes {
-		j.note("%s", note)
+		j.env.Status.Note("%s", note)
 	}
 	for _, file := range found.files {
-		if err := j.publishBytes(ctx, file.name, file.data); err != nil {
-			return verdict{}, err
+		if err := storage.Result.PublishBytes(ctx, file.name, file.data); err != nil {
+			return kind.Verdict{}, err
 		}
 	}
-	ending := verdict{reason: string(found.Status), details: report.Solve{Curve: j.curve}}
+	ending := kind.Verdict{Reason: string(found.Status), Details: report.Solve{Curve: j.curve}}
 	switch {
 	case found.Status == milp.Interrupted:
-		ending.exitCode = wire.ExitInterrupted
-		return ending, j.saveCheckpoint(ctx, found)
+		ending.ExitCode = wire.ExitInterrupted
+		return ending, j.saveCheckpoint(ctx, storage, found)
 	case found.Status == milp.NumericalFailure, !found.Status.Proved() && found.files == nil:
-		ending.exitCode = wire.ExitNoSolution
+		ending.ExitCode = wire.ExitNoSolution
 	}
 	return ending, nil
 }
 
+func (j *job) request() request {
+	return request{
+		spec: j.spec, policy: j.policy, warmStart: j.warmStart,
+		limits: j.limits, observe: j.observe, note: j.env.Status.Note,
+		update: func(change func(*v1alpha1.SolveReport)) { j.env.Status.Update(func() { change(j.report) }) },
+	}
+}
+
 // limits counts the time already spent on fetching and reading against the time limit.
-func (j *solveJob) limits() milp.Limits {
+func (j *job) limits() milp.Limits {
 	limits := milp.Limits{Gap: j.spec.GapLimit, Nodes: j.spec.NodeLimit}
 	if limit := j.spec.TimeLimit.Or(0); limit > 0 {
-		limits.Time = max(time.Millisecond, limit-time.Since(j.started))
+		limits.Time = max(time.Millisecond, limit-time.Since(j.env.Started))
 	}
 	if j.spec.MemoryLimit != nil {
 		limits.MemoryBytes = j.spec.MemoryLimit.Value()
-	} else if j.Task != nil {
-		limits.MemoryBytes = j.Task.MemoryBytes / 4 * 3
+	} else {
+		limits.MemoryBytes = j.env.MemoryBytes / 4 * 3
 	}
 	return limits
 }
 
 // observe takes an engine's progress.
-func (j *solveJob) observe(progress milp.Progress) {
-	seconds := time.Since(j.started).Seconds()
-	j.update(func() {
-		j.report.Objective, j.report.Bound = finite(progress.Objective), finite(progress.Bound)
-		j.report.Gap, j.report.Nodes = significant(progress.Gap()), &progress.Nodes
-		j.report.Seconds = rounded(seconds, 3)
+func (j *job) observe(progress milp.Progress) {
+	seconds := time.Since(j.env.Started).Seconds()
+	j.env.Status.Update(func() {
+		j.report.Objective, j.report.Bound = kind.Finite(progress.Objective), kind.Finite(progress.Bound)
+		j.report.Gap, j.report.Nodes = kind.Significant(progress.Gap()), &progress.Nodes
+		j.report.Seconds = kind.Rounded(seconds, 3)
 		j.curve.add(report.Bounds{Seconds: *j.report.Seconds, Objective: j.report.Objective, Bound: j.report.Bound})
 	})
 }
 
-func (j *solveJob) describe() (string, float64) {
+func (j *job) Describe() (string, float64) {
 	var parts []string
 	add := func(name string, value *float64) {
 		if value != nil {
@@ -180,7 +182,7 @@ func (j *solveJob) describe() (string, float64) {
 		text = r.Result + ": " + text
 	}
 	if limit := j.spec.TimeLimit.Or(0); limit > 0 {
-		done = math.Min(1, time.Since(j.started).Seconds()/limit.Seconds())
+		done = math.Min(1, time.Since(j.env.Started).Seconds()/limit.Seconds())
 	}
 	return text, done
 }

@@ -1,4 +1,4 @@
-package run
+package study
 
 import (
 	"cmp"
@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"sync"
 	"time"
 
@@ -15,7 +14,8 @@ import (
 	"github.com/espalier-ops/espalier/api/wire"
 	"github.com/espalier-ops/espalier/solvercore/batch"
 	"github.com/espalier-ops/espalier/solvercore/evaluate"
-	"github.com/espalier-ops/espalier/solvercore/input"
+	"github.com/espalier-ops/espalier/solvercore/run/kind"
+	"github.com/espalier-ops/espalier/solvercore/run/results"
 	"github.com/espalier-ops/espalier/solvercore/space"
 	"github.com/espalier-ops/espalier/solvercore/store"
 )
@@ -24,82 +24,74 @@ const (
 	// Caps on the failures in a status: their number, and the text of each.
 	maxListedFailures = 10
 	maxFailureBytes   = 500
+	// countInterval is how often the report takes the ledger's figures.
+	countInterval = 200 * time.Millisecond
 )
 
 // batchJob is one shard of a SimulationBatch. A local run is the only shard.
 type batchJob struct {
-	*attempt
-	spec   *v1alpha1.SimulationBatchSpec
-	report *v1alpha1.BatchReport
+	env      kind.Env
+	spec     *v1alpha1.SimulationBatchSpec
+	report   *v1alpha1.BatchReport
+	builtins []evaluate.Builtin
 
-	evaluator     loadedEvaluator
-	index, shards int
+	evaluator loadedEvaluator
 	// A sample has a space, and a table of designs has a file.
 	space       *space.Space
 	designsFile store.File
 }
 
-func (j *batchJob) load(ctx context.Context) (err error) {
+var _ kind.CheckpointSharer = (*batchJob)(nil)
+
+// NewBatch returns the job of one shard of a SimulationBatch.
+func NewBatch(env kind.Env, resource *v1alpha1.SimulationBatch, builtins []evaluate.Builtin) kind.Job {
+	return &batchJob{env: env, spec: &resource.Spec, report: &resource.Status.BatchReport, builtins: builtins}
+}
+
+func (j *batchJob) Load(ctx context.Context) (err error) {
 	if err := j.checkSpec(); err != nil {
 		return err
 	}
-	if j.index, j.shards, err = j.shardOfPod(); err != nil {
+	if j.evaluator, err = loadEvaluator(ctx, j.env, j.builtins, &j.spec.Evaluator); err != nil {
 		return err
 	}
-	if j.evaluator, err = j.loadEvaluator(ctx, &j.spec.Evaluator); err != nil {
-		return err
-	}
-	// The limit on failures changes no evaluation, so a run with a higher one finds the work of this one.
-	j.workHash = v1alpha1.RunHash(&v1alpha1.SimulationBatch{Spec: withoutFailureLimit(*j.spec)})
 	return j.loadDesigns(ctx)
 }
 
-func withoutFailureLimit(spec v1alpha1.SimulationBatchSpec) v1alpha1.SimulationBatchSpec {
+// WorkHash leaves out the limit on failures. It changes no evaluation, so a run with a higher one finds the work of this one.
+func (j *batchJob) WorkHash() string {
+	spec := *j.spec
 	spec.MaxFailures = nil
-	return spec
+	return v1alpha1.RunHash(&v1alpha1.SimulationBatch{Spec: spec})
 }
 
-func (j *batchJob) shardOfPod() (index, shards int, err error) {
-	if j.Task == nil {
-		return 0, 1, nil
-	}
-	if index, shards, err = wire.Shard(os.Getenv); err != nil {
-		return 0, 0, input.Errorf("%w", err)
-	}
-	return index, shards, nil
-}
-
-func (j *batchJob) execute(ctx context.Context) (verdict, error) {
+func (j *batchJob) Run(ctx context.Context, storage kind.Storage) (kind.Verdict, error) {
 	defer j.evaluator.Close()
 	if j.spec.OptimizeRun != nil {
-		return j.serveOptimizeRun(ctx)
+		return j.serveOptimizeRun(ctx, storage)
 	}
-	ending, err := j.evaluateAndMerge(ctx)
-	if err != nil && j.shards > 1 {
+	ending, err := j.evaluateAndMerge(ctx, storage)
+	if err != nil && j.env.Shard.Count > 1 {
 		// A shard that finished first may have published the result and removed the work from under this one.
-		if stored, _ := j.adopt(ctx); stored != nil {
-			return shardDone(), nil
+		if stored, _ := results.Find(ctx, storage.Run, j.env.Inputs.Digest()); stored != nil {
+			return kind.ShardDone(), nil
 		}
 	}
 	return ending, err
 }
 
-func shardDone() verdict {
-	return verdict{exitCode: wire.ExitDone, reason: wire.ReasonShardDone, partial: true}
-}
-
-func (j *batchJob) evaluateAndMerge(ctx context.Context) (verdict, error) {
+func (j *batchJob) evaluateAndMerge(ctx context.Context, storage kind.Storage) (kind.Verdict, error) {
 	designs, inputs, closeDesigns, err := j.openDesigns()
 	if err != nil {
-		return verdict{}, err
+		return kind.Verdict{}, err
 	}
 	defer closeDesigns()
 	if err := j.checkTableFits(designs); err != nil {
-		return verdict{}, err
+		return kind.Verdict{}, err
 	}
-	ledger, err := batch.OpenLedger(ctx, j.work, designs.Len())
+	ledger, err := batch.OpenLedger(ctx, storage.Checkpoints, designs.Len())
 	if err != nil {
-		return verdict{}, err
+		return kind.Verdict{}, err
 	}
 	limit := designs.Len() / 2
 	if j.spec.MaxFailures != nil {
@@ -107,41 +99,41 @@ func (j *batchJob) evaluateAndMerge(ctx context.Context) (verdict, error) {
 	}
 	switch err := j.runShard(ctx, designs, ledger, limit); {
 	case errors.Is(err, batch.ErrTooManyFailures):
-		return j.giveUp(ctx, limit)
+		return j.giveUp(ctx, storage, limit)
 	case err != nil:
-		return verdict{}, err
+		return kind.Verdict{}, err
 	case !ledger.Complete():
-		return shardDone(), nil
+		return kind.ShardDone(), nil
 	}
 
 	var best *evaluate.Request
-	err = j.publish(ctx, EvaluationsFile, func(w io.Writer) (err error) {
+	err = storage.Result.Publish(ctx, EvaluationsFile, func(w io.Writer) (err error) {
 		best, err = ledger.WriteTable(ctx, w, designs, inputs)
 		return err
 	})
-	if err = cmp.Or(err, j.checkFits(j.publishedBytes())); err == nil && best != nil {
-		err = j.publishTrajectory(ctx, j.evaluator, *best)
+	if err = cmp.Or(err, j.env.Room.Check(storage.Result.Bytes())); err == nil && best != nil {
+		err = j.evaluator.publishTrajectory(ctx, storage.Result, *best)
 	}
-	return verdict{exitCode: wire.ExitDone, reason: "Completed"}, err
+	return kind.Verdict{ExitCode: wire.ExitDone, Reason: "Completed"}, err
 }
 
-func (j *batchJob) giveUp(ctx context.Context, limit int) (verdict, error) {
+func (j *batchJob) giveUp(ctx context.Context, storage kind.Storage, limit int) (kind.Verdict, error) {
 	var err error
 	advice := "raise it to continue, or change runID to try them again"
 	if *j.report.Succeeded == 0 {
 		// The cause may lie outside the evaluator's files, as a licence does. Once it is mended, the run should start clean.
-		advice, err = "none succeeded, so the next run starts afresh", j.work.RemoveAll(ctx)
+		advice, err = "none succeeded, so the next run starts afresh", storage.Checkpoints.RemoveAll(ctx)
 	}
 	message := fmt.Sprintf("%d evaluations failed, and maxFailures is %d; %s", *j.report.Failed, limit, advice)
 	if len(j.report.Failures) > 0 {
 		message += ". The first: " + j.report.Failures[0].Error
 	}
-	return verdict{exitCode: wire.ExitNoSolution, reason: "TooManyFailures", message: message}, err
+	return kind.Verdict{ExitCode: wire.ExitNoSolution, Reason: "TooManyFailures", Message: message}, err
 }
 
 // runShard evaluates this shard's designs, and keeps the report current meanwhile.
 func (j *batchJob) runShard(ctx context.Context, designs batch.Designs, ledger *batch.Ledger, maxFailures int) error {
-	j.update(func() { j.report.Total = int32(designs.Len()) })
+	j.env.Status.Update(func() { j.report.Total = int32(designs.Len()) })
 	reporting, stop := context.WithCancel(ctx)
 	var reporter sync.WaitGroup
 	reporter.Go(func() {
@@ -149,13 +141,13 @@ func (j *batchJob) runShard(ctx context.Context, designs batch.Designs, ledger *
 			j.count(reporting, ledger)
 			select {
 			case <-reporting.Done():
-			case <-time.After(progressInterval):
+			case <-time.After(countInterval):
 			}
 		}
 	})
 	err := batch.Shard{
-		Designs: designs, Ledger: ledger, Evaluator: j.evaluator, Workers: threadsOr(j.spec.Workers),
-		Index: j.index, Count: j.shards, MaxFailures: maxFailures,
+		Designs: designs, Ledger: ledger, Evaluator: j.evaluator, Workers: kind.Threads(j.spec.Workers),
+		Index: j.env.Shard.Index, Count: max(j.env.Shard.Count, 1), MaxFailures: maxFailures,
 	}.Run(ctx)
 	stop()
 	reporter.Wait()
@@ -174,7 +166,7 @@ func (j *batchJob) count(ctx context.Context, ledger *batch.Ledger) {
 	if j.report.Failed != nil {
 		listed = *j.report.Failed
 	}
-	j.update(func() {
+	j.env.Status.Update(func() {
 		j.report.Succeeded, j.report.Failed = &succeeded, &failed
 		j.report.Done = fmt.Sprintf("%d/%d", counts.Finished, j.report.Total)
 	})
@@ -196,10 +188,10 @@ func (j *batchJob) listFailures(ctx context.Context, ledger *batch.Ledger) {
 		}
 		failures = more
 	}
-	j.update(func() { j.report.Failures = failures })
+	j.env.Status.Update(func() { j.report.Failures = failures })
 }
 
-func (j *batchJob) describe() (text string, done float64) {
+func (j *batchJob) Describe() (text string, done float64) {
 	if j.report.Failed == nil {
 		return "starting", -1
 	}

@@ -1,10 +1,10 @@
-package run
+// Package train carries out a TrainJob that learns a solving policy.
+package train
 
 import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"runtime"
 	"slices"
 	"strings"
@@ -17,46 +17,55 @@ import (
 	"github.com/espalier-ops/espalier/solvercore/input"
 	"github.com/espalier-ops/espalier/solvercore/jobshop"
 	"github.com/espalier-ops/espalier/solvercore/policy"
+	"github.com/espalier-ops/espalier/solvercore/run/inputs"
+	"github.com/espalier-ops/espalier/solvercore/run/kind"
+	"github.com/espalier-ops/espalier/solvercore/run/problem"
 	"github.com/espalier-ops/espalier/solvercore/store"
 )
 
 const defaultGeneratedCount = 1000
 
-// branchingJob carries out a TrainJob that learns a solving policy.
-type branchingJob struct {
-	*attempt
+type job struct {
+	env    kind.Env
 	spec   *v1alpha1.TrainJobSpec
 	report *v1alpha1.TrainReport
+	// moreInstances are URIs that add to the spec's instances.
+	moreInstances []string
 
 	instances policy.Instances
 }
 
-func (j *branchingJob) load(ctx context.Context) (err error) {
+// New returns the job of a TrainJob. MoreInstances are URIs that add to its instances.
+func New(env kind.Env, resource *v1alpha1.TrainJob, moreInstances []string) kind.Job {
+	return &job{env: env, spec: &resource.Spec, report: &resource.Status.TrainReport, moreInstances: moreInstances}
+}
+
+func (j *job) Load(ctx context.Context) (err error) {
 	if j.spec.Branching == nil {
 		return input.Errorf("spec: set branching or recommender")
 	}
-	if err := checkDevice(j.spec.Device); err != nil {
-		return err
+	if j.spec.Device == "cuda" {
+		return input.Errorf("this version trains on the CPU only; use device auto or cpu")
 	}
 	const field = "spec.branching.instances"
 	source := &j.spec.Branching.Instances
-	var read func(int) (problem, error)
+	var read func(int) (problem.Problem, error)
 	if series := source.Generate; series != nil {
-		if _, err := j.firstGenerated(field, source); err != nil {
+		if _, err := problem.FirstGenerated(j.env.Inputs, field, source); err != nil {
 			return err
 		}
 		j.instances.Count = cmp.Or(int(series.Count), defaultGeneratedCount)
 		j.instances.Source = strings.Join(strings.Fields(fmt.Sprintf("generated %s %s seed %d", series.Family, series.Size, series.Seed)), " ")
-		read = func(i int) (problem, error) { return generated(series, i) }
+		read = func(i int) (problem.Problem, error) { return problem.Generated(series, i) }
 	} else {
 		files, err := j.instanceFiles(ctx, field, source)
 		if err != nil {
 			return err
 		}
 		j.instances.Count, j.instances.Source = len(files), redact.Addresses(source.URI)
-		read = func(i int) (problem, error) { return readProblem(files[i]) }
+		read = func(i int) (problem.Problem, error) { return problem.Read(files[i], jobshop.Read) }
 	}
-	j.instances.Digest = j.inputDigest()
+	j.instances.Digest = j.env.Inputs.Digest()
 	j.instances.Load = func(i int) (policy.Instance, error) {
 		instance, err := read(i)
 		if err != nil {
@@ -67,22 +76,15 @@ func (j *branchingJob) load(ctx context.Context) (err error) {
 	return nil
 }
 
-func checkDevice(device string) error {
-	if device == "cuda" {
-		return input.Errorf("this version trains on the CPU only; use device auto or cpu")
-	}
-	return nil
-}
-
 // instanceFiles reads each file once, so that a broken one is named now and not late in the budget.
-func (j *branchingJob) instanceFiles(ctx context.Context, field string, source *v1alpha1.Source) ([]store.File, error) {
+func (j *job) instanceFiles(ctx context.Context, field string, source *v1alpha1.Source) ([]store.File, error) {
 	var files []store.File
 	sources := []*v1alpha1.Source{source}
-	for _, uri := range j.MoreInstances {
+	for _, uri := range j.moreInstances {
 		sources = append(sources, &v1alpha1.Source{URI: uri})
 	}
 	for _, source := range sources {
-		more, err := j.inputFiles(ctx, field, source)
+		more, err := j.env.Inputs.Files(ctx, field, source)
 		if err != nil {
 			return nil, err
 		}
@@ -96,14 +98,14 @@ func (j *branchingJob) instanceFiles(ctx context.Context, field string, source *
 		return repeated
 	})
 	if len(files) < all {
-		j.note("%d of the %d files repeat another, and were left out", all-len(files), all)
+		j.env.Status.Note("%d of the %d files repeat another, and were left out", all-len(files), all)
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, file := range files {
 		group.Go(func() (err error) {
 			if err = ctx.Err(); err == nil {
-				_, err = readProblem(file)
+				_, err = problem.Read(file, jobshop.Read)
 			}
 			return err
 		})
@@ -112,7 +114,7 @@ func (j *branchingJob) instanceFiles(ctx context.Context, field string, source *
 }
 
 // trainingInstance gives the model and the start that a solve on SCIP would have.
-func trainingInstance(instance problem) (policy.Instance, error) {
+func trainingInstance(instance problem.Problem) (policy.Instance, error) {
 	if instance.Shop == nil {
 		return policy.Instance{Name: instance.Name, Model: instance.Model}, nil
 	}
@@ -124,52 +126,52 @@ func trainingInstance(instance problem) (policy.Instance, error) {
 	return policy.Instance{Name: instance.Name, Model: manne.Model, Start: start}, err
 }
 
-func (j *branchingJob) execute(ctx context.Context) (verdict, error) {
+func (j *job) Run(ctx context.Context, storage kind.Storage) (kind.Verdict, error) {
 	inService, file, err := j.policyInService(ctx)
 	if input.IsError(err) { // it is gone or damaged, so there is nothing left to protect
-		j.note("the new policy was not compared with the one in service: %v", err)
+		j.env.Status.Note("the new policy was not compared with the one in service: %v", err)
 	} else if err != nil {
-		return verdict{}, err
+		return kind.Verdict{}, err
 	}
 	learned, report, err := policy.Train(ctx, j.instances, policy.Options{
 		Method:        policy.Method(j.spec.Branching.Method),
 		Budget:        j.spec.Budget.Or(policy.DefaultBudget),
-		Began:         j.started,
+		Began:         j.env.Started,
 		NetworkLevels: int(j.spec.Branching.NetworkLevels),
 		GapLimit:      j.spec.Branching.GapLimit,
-		Threads:       threadsOr(j.spec.Threads),
+		Threads:       kind.Threads(j.spec.Threads),
 		Seed:          j.spec.Seed,
 		Progress:      j.observe,
-		Checkpoints:   j.work,
+		Checkpoints:   storage.Checkpoints,
 		InService:     inService,
-		Scratch:       j.scratch,
+		Scratch:       j.env.Inputs.Scratch,
 	})
 	if err != nil {
-		return verdict{}, err
+		return kind.Verdict{}, err
 	}
 	if !report.InServiceStays { // one that stays keeps its bytes, and so its digest
 		if file, err = learned.Encode(); err != nil {
-			return verdict{}, err
+			return kind.Verdict{}, err
 		}
 	}
-	j.update(func() { *j.report = finalTrainReport(report) })
-	ending := verdict{reason: "Trained", message: report.Summary, details: report}
+	j.env.Status.Update(func() { *j.report = finalTrainReport(report) })
+	ending := kind.Verdict{Reason: "Trained", Message: report.Summary, Details: report}
 	if report.InServiceStays {
-		ending.reason = "KeptPolicy"
+		ending.Reason = "KeptPolicy"
 	} else if report.NeverBranches {
-		ending.reason = "NeverBranches"
+		ending.Reason = "NeverBranches"
 	} else if len(report.Parts) == 0 {
-		ending.reason = "NoGain"
+		ending.Reason = "NoGain"
 	}
-	return ending, j.publishBytes(ctx, v1alpha1.PolicyFile, file)
+	return ending, storage.Result.PublishBytes(ctx, v1alpha1.PolicyFile, file)
 }
 
 // policyInService returns nil if this is the first training.
-func (j *branchingJob) policyInService(ctx context.Context) (*policy.Policy, []byte, error) {
-	if j.Policy == nil {
+func (j *job) policyInService(ctx context.Context) (*policy.Policy, []byte, error) {
+	if j.env.Policy == nil {
 		return nil, nil, nil
 	}
-	file, err := j.fetchOne(ctx, "status.lastGood", j.Policy.Source())
+	file, err := j.env.Inputs.FetchOne(ctx, "status.lastGood", j.env.Policy.Source())
 	if err != nil {
 		return nil, nil, err
 	}
@@ -177,7 +179,7 @@ func (j *branchingJob) policyInService(ctx context.Context) (*policy.Policy, []b
 }
 
 func readPolicy(file store.File) (*policy.Policy, []byte, error) {
-	data, err := readFile(file, func(r io.Reader) ([]byte, error) { return io.ReadAll(io.LimitReader(r, policy.MaxFileBytes+1)) })
+	data, err := inputs.ReadUpTo(file, policy.MaxFileBytes+1)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -185,12 +187,12 @@ func readPolicy(file store.File) (*policy.Policy, []byte, error) {
 	return decoded, data, err
 }
 
-func (j *branchingJob) observe(progress policy.Progress) {
-	j.update(func() {
+func (j *job) observe(progress policy.Progress) {
+	j.env.Status.Update(func() {
 		j.report.Stage, j.report.Samples, j.report.Epochs = string(progress.Stage), int64(progress.Samples), int32(progress.Epoch)
-		j.report.Seconds = rounded(progress.Elapsed.Seconds(), 0)
+		j.report.Seconds = kind.Rounded(progress.Elapsed.Seconds(), 0)
 		if progress.Epoch > 0 {
-			j.report.Accuracy = rounded(progress.Accuracy, 3)
+			j.report.Accuracy = kind.Rounded(progress.Accuracy, 3)
 		}
 	})
 }
@@ -198,22 +200,22 @@ func (j *branchingJob) observe(progress policy.Progress) {
 func finalTrainReport(report policy.Report) v1alpha1.TrainReport {
 	final := v1alpha1.TrainReport{
 		Stage: string(policy.Done), Samples: int64(report.Samples.Total()), Epochs: int32(len(report.Epochs)),
-		Parts: report.Parts, Seconds: rounded(report.Seconds, 1),
+		Parts: report.Parts, Seconds: kind.Rounded(report.Seconds, 1),
 	}
 	if test := report.Test; test != nil {
-		final.Accuracy = rounded(test.At1, 3)
-		final.AccuracyAt = map[string]float64{"1": *final.Accuracy, "3": *rounded(test.At3, 3), "5": *rounded(test.At5, 3), "10": *rounded(test.At10, 3)}
+		final.Accuracy = kind.Rounded(test.At1, 3)
+		final.AccuracyAt = map[string]float64{"1": *final.Accuracy, "3": *kind.Rounded(test.At3, 3), "5": *kind.Rounded(test.At5, 3), "10": *kind.Rounded(test.At10, 3)}
 	}
 	if gain := report.SpeedUp; gain != nil {
-		final.SpeedUp = significant(gain.Ratio)
-		if low, high := significant(gain.Low), significant(gain.High); low != nil && high != nil {
+		final.SpeedUp = kind.Significant(gain.Ratio)
+		if low, high := kind.Significant(gain.Low), kind.Significant(gain.High); low != nil && high != nil {
 			final.SpeedUpInterval = []float64{*low, *high}
 		}
 	}
 	return final
 }
 
-func (j *branchingJob) describe() (string, float64) {
+func (j *job) Describe() (string, float64) {
 	spent, budget := ptr.Deref(j.report.Seconds, 0), j.spec.Budget.Or(policy.DefaultBudget).Seconds()
 	text := fmt.Sprintf("%s, at %.0f of %.0f s", j.report.Stage, spent, budget)
 	if j.report.Samples > 0 {

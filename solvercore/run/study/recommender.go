@@ -1,4 +1,4 @@
-package run
+package study
 
 import (
 	"context"
@@ -9,40 +9,48 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
+	"github.com/espalier-ops/espalier/solvercore/evaluate"
 	"github.com/espalier-ops/espalier/solvercore/input"
 	"github.com/espalier-ops/espalier/solvercore/optimize"
 	"github.com/espalier-ops/espalier/solvercore/optimize/navco"
 	"github.com/espalier-ops/espalier/solvercore/optimize/search"
 	"github.com/espalier-ops/espalier/solvercore/policy"
 	"github.com/espalier-ops/espalier/solvercore/report"
+	"github.com/espalier-ops/espalier/solvercore/run/kind"
 )
 
 // recommenderJob carries out a TrainJob that learns a design recommender. It takes seconds, so it keeps no checkpoints.
 type recommenderJob struct {
-	*attempt
-	spec   *v1alpha1.TrainJobSpec
-	report *v1alpha1.TrainReport
+	env      kind.Env
+	spec     *v1alpha1.TrainJobSpec
+	report   *v1alpha1.TrainReport
+	builtins []evaluate.Builtin
 
 	history *search.History
 	epochs  int
 }
 
-func (j *recommenderJob) load(ctx context.Context) (err error) {
+// NewRecommender returns the job of a TrainJob that has spec.recommender.
+func NewRecommender(env kind.Env, resource *v1alpha1.TrainJob, builtins []evaluate.Builtin) kind.Job {
+	return &recommenderJob{env: env, spec: &resource.Spec, report: &resource.Status.TrainReport, builtins: builtins}
+}
+
+func (j *recommenderJob) Load(ctx context.Context) (err error) {
 	const field = "spec.recommender"
 	spec := j.spec.Recommender
 	if j.spec.Branching != nil {
 		return input.Errorf("spec: set exactly one of branching and recommender")
 	}
-	if err := checkDevice(j.spec.Device); err != nil {
-		return err
+	if j.spec.Device == "cuda" {
+		return input.Errorf("this version trains on the CPU only; use device auto or cpu")
 	}
 	var builtin loadedEvaluator
 	if spec.Builtin != "" {
-		if builtin, err = j.loadEvaluator(ctx, &v1alpha1.Evaluator{Builtin: spec.Builtin}); err != nil {
+		if builtin, err = loadEvaluator(ctx, j.env, j.builtins, &v1alpha1.Evaluator{Builtin: spec.Builtin}); err != nil {
 			return err
 		}
 	}
-	designs, err := j.loadSpace(ctx, field, &spec.DesignSpace, builtin.problem)
+	designs, err := loadSpace(ctx, j.env, field, &spec.DesignSpace, builtin.problem)
 	if err != nil {
 		return err
 	}
@@ -50,7 +58,7 @@ func (j *recommenderJob) load(ctx context.Context) (err error) {
 		return input.Errorf("%s: there are no rows to choose between; set builtin, catalog or catalogs", field)
 	}
 	var stored optimize.Start
-	if err := j.loadEvaluations(ctx, field+".evaluations", &spec.Evaluations, designs, &stored); err != nil {
+	if err := loadEvaluations(ctx, j.env, field+".evaluations", &spec.Evaluations, designs, &stored); err != nil {
 		return err
 	}
 	j.history = search.NewHistory(problemOf(designs, spec.Goal))
@@ -69,36 +77,36 @@ func trainingOf(settings v1alpha1.RecommenderSettings, seed int64) navco.Trainin
 	}
 }
 
-func (j *recommenderJob) execute(ctx context.Context) (verdict, error) {
+func (j *recommenderJob) Run(ctx context.Context, storage kind.Storage) (kind.Verdict, error) {
 	start := time.Now()
 	training := trainingOf(j.spec.Recommender.RecommenderSettings, j.spec.Seed)
 	training.Deadline = start.Add(j.spec.Budget.Or(policy.DefaultBudget))
 	var details report.Recommender
 	training.Progress = func(epoch, epochs int, validation navco.Metrics) {
 		details.Validations = append(details.Validations, report.Validation{Epoch: epoch, Metrics: validation})
-		j.update(func() {
+		j.env.Status.Update(func() {
 			j.epochs = epochs
 			*j.report = v1alpha1.TrainReport{
 				Stage: string(policy.Training), Samples: int64(len(j.history.Trials)), Epochs: int32(epoch),
-				Accuracy: rounded(validation.SignAccuracy, 4), Curl: rounded(validation.Curl, 6), Seconds: rounded(time.Since(start).Seconds(), 1),
+				Accuracy: kind.Rounded(validation.SignAccuracy, 4), Curl: kind.Rounded(validation.Curl, 6), Seconds: kind.Rounded(time.Since(start).Seconds(), 1),
 			}
 		})
 	}
 	recommender, err := navco.Train(ctx, j.history.Space, j.history.Trials, training)
 	if errors.Is(err, navco.ErrNothingToLearn) {
-		return verdict{}, input.Errorf("spec.recommender.evaluations has %d evaluations: %w", len(j.history.Trials), err)
+		return kind.Verdict{}, input.Errorf("spec.recommender.evaluations has %d evaluations: %w", len(j.history.Trials), err)
 	} else if err != nil {
-		return verdict{}, err
+		return kind.Verdict{}, err
 	}
 	file, err := recommender.Model().Encode()
 	if err != nil {
-		return verdict{}, err
+		return kind.Verdict{}, err
 	}
-	j.update(func() { j.report.Stage, j.report.Parts = string(policy.Done), []string{"recommender"} })
-	return verdict{reason: "Trained", details: details}, j.publishBytes(ctx, v1alpha1.PolicyFile, file)
+	j.env.Status.Update(func() { j.report.Stage, j.report.Parts = string(policy.Done), []string{"recommender"} })
+	return kind.Verdict{Reason: "Trained", Details: details}, storage.Result.PublishBytes(ctx, v1alpha1.PolicyFile, file)
 }
 
-func (j *recommenderJob) describe() (string, float64) {
+func (j *recommenderJob) Describe() (string, float64) {
 	text := fmt.Sprintf("%d evaluations, %d epochs, sign accuracy %.1f%%", len(j.history.Trials), j.report.Epochs, 100*ptr.Deref(j.report.Accuracy, 0))
 	return text, float64(j.report.Epochs) / float64(max(j.epochs, 1))
 }

@@ -1,17 +1,25 @@
-package report
+// Package view plays a tether-net's trajectory in a report.
+package view
 
 import (
 	_ "embed"
+	"encoding/json"
 	"fmt"
 	"html/template"
 	"math"
+	"strings"
 
 	"github.com/espalier-ops/espalier/solvercore/input"
+	"github.com/espalier-ops/espalier/solvercore/report"
 	"github.com/espalier-ops/espalier/solvercore/tethernet"
 )
 
-//go:embed capture.js
-var captureScript string
+var (
+	//go:embed capture.js
+	captureScript string
+	//go:embed capture.html
+	captureSource string
+)
 
 // capture is a trajectory as the page's script takes it. Lengths are whole centimetres, which keeps the page small.
 type capture struct {
@@ -41,13 +49,16 @@ func centimetres(metres [3]float32) (point [3]int) {
 	return point
 }
 
-func (p *page) addCapture() error {
+// Capture shows the capture of a result's best design.
+func Capture() report.View { return report.View{File: report.TrajectoryFile, Show: show} }
+
+func show(data []byte) (report.Shown, error) {
 	var t tethernet.Trajectory
-	if found, err := p.decode(TrajectoryFile, &t); err != nil || !found {
-		return err
+	if err := json.Unmarshal(data, &t); err != nil {
+		return report.Shown{}, input.Errorf("%s is damaged: %w", report.TrajectoryFile, err)
 	}
-	if err := input.CheckVersion(TrajectoryFile, t.Version, tethernet.TrajectoryVersion); err != nil {
-		return err
+	if err := input.CheckVersion(report.TrajectoryFile, t.Version, tethernet.TrajectoryVersion); err != nil {
+		return report.Shown{}, err
 	}
 	c := &capture{
 		Knots: t.Design.Knots * t.Design.Knots, Threads: t.Threads, ClosingLines: t.ClosingLines,
@@ -62,6 +73,7 @@ func (p *page) addCapture() error {
 	}
 	outcome := map[bool]string{true: "captures", false: "fails to capture"}[t.Capture.Succeeded()]
 	text := fmt.Sprintf("The best design %s the target, on %.4g kg of fuel. Drag to turn the view.", outcome, t.Capture.Fuel)
-	p.Sections = append([]section{{Title: "The capture", Text: text, Capture: c}}, p.Sections...)
-	return nil
+	var html strings.Builder
+	err := template.Must(template.New("capture").Parse(captureSource)).Execute(&html, c)
+	return report.Shown{Title: "The capture", Text: text, HTML: template.HTML(html.String())}, err
 }

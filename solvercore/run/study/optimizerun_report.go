@@ -1,4 +1,4 @@
-package run
+package study
 
 import (
 	"cmp"
@@ -16,6 +16,8 @@ import (
 	"github.com/espalier-ops/espalier/solvercore/evaluate"
 	"github.com/espalier-ops/espalier/solvercore/optimize"
 	"github.com/espalier-ops/espalier/solvercore/report"
+	"github.com/espalier-ops/espalier/solvercore/run/kind"
+	"github.com/espalier-ops/espalier/solvercore/run/results"
 	"github.com/espalier-ops/espalier/solvercore/space"
 )
 
@@ -33,7 +35,7 @@ const (
 )
 
 func (j *optimizeJob) observe(result *optimize.Result) {
-	j.update(func() {
+	j.env.Status.Update(func() {
 		r := j.report
 		r.Evaluations, r.Failed, r.Imported = new(int32(result.Evaluations)), int32(result.Failed), int32(result.Imported)
 		r.LastError, r.StopReason = clipMiddle(result.LastError, statusErrorBytes), string(result.Stop)
@@ -55,7 +57,7 @@ func (j *optimizeJob) observe(result *optimize.Result) {
 		}
 		if validation, distrusted := j.navco.Report(); validation != nil {
 			r.Recommender = &v1alpha1.RecommenderReport{
-				SignAccuracy: *rounded(validation.SignAccuracy, 4), Curl: *rounded(validation.Curl, 6), Distrusted: int32(distrusted),
+				SignAccuracy: *kind.Rounded(validation.SignAccuracy, 4), Curl: *kind.Rounded(validation.Curl, 6), Distrusted: int32(distrusted),
 			}
 		}
 	})
@@ -69,7 +71,7 @@ func clipMiddle(text string, limit int) string {
 	return wire.Clip(wire.Clip(text, limit/4)+text[len(text)-limit*3/4:], limit)
 }
 
-func (j *optimizeJob) describe() (string, float64) {
+func (j *optimizeJob) Describe() (string, float64) {
 	done := ptr.Deref(j.report.Evaluations, 0)
 	text := fmt.Sprintf("%d evaluations", done)
 	if j.report.Failed > 0 {
@@ -105,41 +107,41 @@ type bestRecord struct {
 }
 
 // finish exports what there is, even after an interruption, and words the outcome.
-func (j *optimizeJob) finish(ctx context.Context, result *optimize.Result) (verdict, error) {
-	err, best := j.publish(ctx, EvaluationsFile, result.WriteCSV), result.History.Best
+func (j *optimizeJob) finish(ctx context.Context, storage kind.Storage, result *optimize.Result) (kind.Verdict, error) {
+	err, best := storage.Result.Publish(ctx, EvaluationsFile, result.WriteCSV), result.History.Best
 	if best != nil {
-		record := bestRecord{FormatVersion: recordVersion, Feasible: best.Violation == 0, Inputs: j.problem.Inputs(best.Design), Response: best.Response}
-		err = errors.Join(err, j.publish(ctx, BestFile, func(w io.Writer) error { return json.NewEncoder(w).Encode(record) }))
+		record := bestRecord{FormatVersion: results.FormatVersion, Feasible: best.Violation == 0, Inputs: j.problem.Inputs(best.Design), Response: best.Response}
+		err = errors.Join(err, storage.Result.Publish(ctx, BestFile, func(w io.Writer) error { return json.NewEncoder(w).Encode(record) }))
 	}
-	if err = cmp.Or(err, j.checkFits(j.publishedBytes())); err != nil {
-		return verdict{}, err
+	if err = cmp.Or(err, j.env.Room.Check(storage.Result.Bytes())); err != nil {
+		return kind.Verdict{}, err
 	}
-	summary, _ := j.describe()
+	summary, _ := j.Describe()
 	details := report.Search{Maximize: j.problem.Maximize, Convergence: result.Curve}
 	for _, table := range j.problem.Catalog.Tables {
 		for _, column := range table.Columns {
 			details.CatalogColumns = append(details.CatalogColumns, column.Name)
 		}
 	}
-	ending := verdict{reason: string(result.Stop), message: summary, details: details}
+	ending := kind.Verdict{Reason: string(result.Stop), Message: summary, Details: details}
 	switch {
 	case result.Stop == "":
-		ending.exitCode, ending.reason, ending.message = wire.ExitInterrupted, "Interrupted", "interrupted after "+summary+"; run it again to resume"
+		ending.ExitCode, ending.Reason, ending.Message = wire.ExitInterrupted, "Interrupted", "interrupted after "+summary+"; run it again to resume"
 		return ending, nil
 	case result.Stop == optimize.EvaluatorFailing:
-		ending.exitCode, ending.message = wire.ExitNoSolution, "the evaluator keeps failing: "+clipMiddle(result.LastError, statusErrorBytes*3/4)
+		ending.ExitCode, ending.Message = wire.ExitNoSolution, "the evaluator keeps failing: "+clipMiddle(result.LastError, statusErrorBytes*3/4)
 	case best.Violation > 0:
-		ending.exitCode, ending.reason, ending.message = wire.ExitNoSolution, "NoFeasibleDesign", "no feasible design was found: "+summary
+		ending.ExitCode, ending.Reason, ending.Message = wire.ExitNoSolution, "NoFeasibleDesign", "no feasible design was found: "+summary
 	case result.Stop == optimize.SpaceExhausted:
-		ending.message = "every design has been tried: " + summary
+		ending.Message = "every design has been tried: " + summary
 	}
-	j.removeBatches(ctx)
+	_ = batchesFolder(storage).RemoveAll(ctx) // the journal has it all, and files left behind only take room
 	if result.Failed == result.Evaluations && !result.HadAnswers && result.Stop == optimize.EvaluatorFailing {
 		// The cause may lie outside the evaluator's files, as a licence does. Once it is mended, the run should start clean.
-		return ending, j.journal().RemoveAll(ctx)
+		return ending, j.journal(storage).RemoveAll(ctx)
 	}
 	if best == nil {
 		return ending, nil
 	}
-	return ending, j.publishTrajectory(ctx, j.evaluator, evaluate.Request{ID: best.ID, Seed: evaluate.Seed(j.spec.Seed, best.ID), Inputs: j.problem.Inputs(best.Design)})
+	return ending, j.evaluator.publishTrajectory(ctx, storage.Result, evaluate.Request{ID: best.ID, Seed: evaluate.Seed(j.spec.Seed, best.ID), Inputs: j.problem.Inputs(best.Design)})
 }

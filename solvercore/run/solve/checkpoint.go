@@ -1,4 +1,4 @@
-package run
+package solve
 
 import (
 	"bytes"
@@ -6,6 +6,9 @@ import (
 	"encoding/json"
 
 	"github.com/espalier-ops/espalier/solvercore/milp"
+	"github.com/espalier-ops/espalier/solvercore/run/kind"
+	"github.com/espalier-ops/espalier/solvercore/run/problem"
+	"github.com/espalier-ops/espalier/solvercore/run/results"
 	"github.com/espalier-ops/espalier/solvercore/store"
 )
 
@@ -18,8 +21,8 @@ type solveCheckpoint struct {
 	Bound         *float64 `json:"bound,omitempty"`
 }
 
-func (j *solveJob) saveCheckpoint(ctx context.Context, found answer) error {
-	checkpoint := solveCheckpoint{FormatVersion: recordVersion, Solution: j.interrupts.Solution, Bound: finite(found.Bound)}
+func (j *job) saveCheckpoint(ctx context.Context, storage kind.Storage, found answer) error {
+	checkpoint := solveCheckpoint{FormatVersion: results.FormatVersion, Solution: j.interrupts.Solution, Bound: kind.Finite(found.Bound)}
 	if found.files != nil {
 		checkpoint.Solution = found.files[0].data
 	}
@@ -27,25 +30,25 @@ func (j *solveJob) saveCheckpoint(ctx context.Context, found answer) error {
 	if err != nil {
 		return err
 	}
-	return j.work.Write(context.WithoutCancel(ctx), solveCheckpointFile, data)
+	return storage.Checkpoints.Write(context.WithoutCancel(ctx), solveCheckpointFile, data)
 }
 
 // resume makes an interrupted attempt's incumbent the warm start.
-func (j *solveJob) resume(ctx context.Context) error {
-	if j.Fresh {
+func (j *job) resume(ctx context.Context, storage kind.Storage) error {
+	if j.env.Fresh {
 		return nil
 	}
-	if found, err := readVersioned(ctx, j.work, solveCheckpointFile, &j.interrupts); err != nil || !found || j.interrupts.Solution == nil {
+	if found, err := results.ReadJSON(ctx, storage.Checkpoints, solveCheckpointFile, &j.interrupts); err != nil || !found || j.interrupts.Solution == nil {
 		return err
 	}
-	file, err := store.Fetcher{Scratch: j.scratch}.Copy("the interrupted attempt's solution", bytes.NewReader(j.interrupts.Solution))
+	file, err := store.Fetcher{Scratch: j.env.Inputs.Scratch}.Copy("the interrupted attempt's solution", bytes.NewReader(j.interrupts.Solution))
 	j.warmStart = &file
-	j.note("resumed from an interrupted attempt's solution")
+	j.env.Status.Note("resumed from an interrupted attempt's solution")
 	return err
 }
 
 // tighten keeps an earlier attempt's bound where this one stopped with a weaker one.
-func (c solveCheckpoint) tighten(outcome *milp.Outcome, model problem) {
+func (c solveCheckpoint) tighten(outcome *milp.Outcome, model problem.Problem) {
 	if c.Bound == nil || outcome.Status.Proved() {
 		return
 	}

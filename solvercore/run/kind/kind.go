@@ -1,0 +1,111 @@
+// Package kind is the contract between a run and the package that does one kind's work.
+package kind
+
+import (
+	"context"
+	"time"
+
+	"github.com/espalier-ops/espalier/api/v1alpha1"
+	"github.com/espalier-ops/espalier/api/wire"
+	"github.com/espalier-ops/espalier/solvercore/input"
+	"github.com/espalier-ops/espalier/solvercore/run/inputs"
+	"github.com/espalier-ops/espalier/solvercore/run/results"
+	"github.com/espalier-ops/espalier/solvercore/store"
+)
+
+// A Job is one kind's part of a run.
+type Job interface {
+	// Load fetches the inputs through [Env.Inputs], which records their digest.
+	Load(ctx context.Context) error
+	// Run does the work, reports through [Env.Status] and publishes to [Storage.Result].
+	// When ctx ends it saves what it has, and returns either an error or an interrupted verdict.
+	Run(ctx context.Context, storage Storage) (Verdict, error)
+	// Describe words the report so far for a person. Done runs from 0 to 1, or is negative if unknown.
+	// It is called under the lock that [Status.Update] takes.
+	Describe() (text string, done float64)
+}
+
+// A CheckpointSharer is a [Job] whose checkpoints also serve runs with another hash, such as one with a higher limit.
+type CheckpointSharer interface {
+	// WorkHash is the run hash of the spec without the fields that leave its checkpoints valid.
+	WorkHash() string
+}
+
+// An Auditor is a [Job] for which an earlier release may have stored a wrong answer.
+type Auditor interface {
+	// Distrust says why a stored result may be wrong for the loaded inputs, or returns "" to have it reused.
+	// It is asked only about results from before [results.Revision].
+	Distrust(ctx context.Context, stored *results.Stored) (reason string)
+}
+
+// Env is what a job has from its start.
+type Env struct {
+	Inputs *inputs.Inputs
+	Status *Status
+	// Started is when the attempt began. Limits on time count from it.
+	Started time.Time
+	// Policy is what policyRef resolved to. For a TrainJob it is the policy in service. It may be nil.
+	Policy *v1alpha1.StoredPolicy
+	// Fresh is set by the commands, which do the work even if a finished result is stored.
+	Fresh bool
+	// Room limits the size of the result.
+	Room results.Room
+	// Shard is this process's place among those that share the run.
+	Shard Shard
+	// MemoryBytes is the pod's memory limit, or 0.
+	MemoryBytes int64
+}
+
+// Shard is a pod's place in a run, counted from 0. The zero value is a run that has no other pods.
+type Shard struct{ Index, Count int }
+
+// Storage is where a job keeps things. It is opened once the inputs' digest is known.
+type Storage struct {
+	// Result takes the files of this attempt's result.
+	Result *results.Folder
+	// Checkpoints are for these inputs, and shared by all attempts and shards. They are removed when the run finishes.
+	Checkpoints *store.Dir
+	// Run is the folder of the run hash.
+	Run *store.Dir
+	// Home is the resource's own folder, for what outlives a run hash.
+	Home *store.Dir
+}
+
+// Verdict is how a job ended.
+type Verdict struct {
+	ExitCode int
+	Reason   string
+	// Message defaults to the job's description.
+	Message string
+	// Details go into result.json: what is too long for a status, such as a curve.
+	Details any
+	// Partial marks a shard that leaves the result to another, and so stores no record.
+	Partial bool
+}
+
+// ShardDone ends a shard that has done its part and leaves the result to another.
+func ShardDone() Verdict {
+	return Verdict{ExitCode: wire.ExitDone, Reason: wire.ReasonShardDone, Partial: true}
+}
+
+// PolicyFile fetches the policy that a spec names, or returns nil if there is none to use.
+// One that came by policyRef stays out of the input digest, since retraining re-runs nothing.
+func (e Env) PolicyFile(ctx context.Context, use *v1alpha1.PolicyUse) (*store.File, error) {
+	var file store.File
+	var err error
+	switch {
+	case use.Policy != nil && use.PolicyRef != nil:
+		return nil, input.Errorf("spec: set policy or policyRef, not both")
+	case use.Policy != nil:
+		file, err = e.Inputs.File(ctx, "spec.policy", use.Policy)
+	case use.PolicyRef == nil:
+		return nil, nil
+	case e.Policy == nil:
+		e.Status.Note("TrainJob %s has no policy, so this run used none", use.PolicyRef.Name)
+		return nil, nil
+	default:
+		e.Status.resource.RunStatus().Policy = e.Policy
+		file, err = e.Inputs.FetchOne(ctx, "spec.policyRef", e.Policy.Source())
+	}
+	return &file, err
+}

@@ -1,0 +1,66 @@
+// Package problem reads what a solve or a training works on: a MILP or a job shop.
+package problem
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/espalier-ops/espalier/api/v1alpha1"
+	"github.com/espalier-ops/espalier/solvercore/generate"
+	"github.com/espalier-ops/espalier/solvercore/jobshop"
+	"github.com/espalier-ops/espalier/solvercore/milp"
+	"github.com/espalier-ops/espalier/solvercore/run/inputs"
+	"github.com/espalier-ops/espalier/solvercore/store"
+)
+
+// Problem has exactly one of Model and Shop.
+type Problem struct {
+	Name  string
+	Model *milp.Model
+	Shop  *jobshop.Shop
+}
+
+// A ShopReader parses a file that is not a MILP, as [jobshop.Read] does.
+type ShopReader func(name string, r io.Reader) (*jobshop.Shop, error)
+
+// Read tells a MILP from a job shop by content.
+func Read(file store.File, readShop ShopReader) (Problem, error) {
+	model, err := inputs.Read(file, func(r io.Reader) (*milp.Model, error) { return milp.Read(r, file.Name) })
+	if !errors.Is(err, milp.ErrNotMILP) {
+		return Problem{Name: file.Base, Model: model}, err
+	}
+	notMILP := err
+	shop, err := inputs.Read(file, func(r io.Reader) (*jobshop.Shop, error) { return readShop(file.Name, r) })
+	if errors.Is(err, jobshop.ErrNotShop) {
+		err = fmt.Errorf("%w; nor is it a job shop", notMILP)
+	}
+	return Problem{Name: file.Base, Shop: shop}, err
+}
+
+// FirstGenerated makes a generate source's first instance, whose text stands for the series in the input digest.
+func FirstGenerated(in *inputs.Inputs, field string, source *v1alpha1.Source) (Problem, error) {
+	if err := inputs.CheckSource(field, source); err != nil {
+		return Problem{}, err
+	}
+	series := source.Generate
+	first, err := generate.New(series.Family, series.Size, series.Seed, 0)
+	if err != nil {
+		return Problem{}, fmt.Errorf("%s.generate: %w", field, err)
+	}
+	sum := sha256.New()
+	err = first.Write(sum)
+	in.AddDigest(fmt.Sprintf("%x", sum.Sum(nil)))
+	return problemOf(first), err
+}
+
+// Generated makes one instance of a series.
+func Generated(series *v1alpha1.GenerateSource, index int) (Problem, error) {
+	instance, err := generate.New(series.Family, series.Size, series.Seed, index)
+	return problemOf(instance), err
+}
+
+func problemOf(instance generate.Instance) Problem {
+	return Problem{Name: instance.Name, Model: instance.Model, Shop: instance.Shop}
+}

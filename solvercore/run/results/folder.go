@@ -1,0 +1,99 @@
+// Package results stores a run's result, and finds it again.
+//
+// Within an output, a run has this layout:
+//
+//	[namespace/]kind/name/runHash/
+//	    complete.json     names the finished result; written last
+//	    TIME-RANDOM/      one attempt's files, so that two writers never mix
+//	    work-DIGEST/      checkpoints for one set of inputs, removed at the end
+package results
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/espalier-ops/espalier/api/v1alpha1"
+	"github.com/espalier-ops/espalier/solvercore/store"
+)
+
+// Folder takes the files of one attempt's result.
+type Folder struct {
+	name  string
+	dir   *store.Dir
+	room  Room
+	note  func(format string, args ...any)
+	files []v1alpha1.Artifact
+}
+
+// NewFolder names a new folder within a run's. Note receives what the user should know about files left out.
+func NewFolder(run *store.Dir, room Room, note func(format string, args ...any)) *Folder {
+	name := time.Now().UTC().Format("20060102-150405-") + strings.ToLower(rand.Text()[:6])
+	return &Folder{name: name, dir: run.Sub(name), room: room, note: note}
+}
+
+// Name is the folder's name within the run's.
+func (f *Folder) Name() string { return f.name }
+
+// Files lists what has been published.
+func (f *Folder) Files() []v1alpha1.Artifact { return f.files }
+
+// Bytes is the size of what has been published.
+func (f *Folder) Bytes() (bytes int64) {
+	for _, file := range f.files {
+		bytes += file.Bytes
+	}
+	return bytes
+}
+
+// Open reads a published file.
+func (f *Folder) Open(ctx context.Context, name string) (io.ReadCloser, error) {
+	return f.dir.Open(ctx, name)
+}
+
+// Publish stores one of the result's files. It goes ahead after ctx ends, since that is when work must be saved.
+func (f *Folder) Publish(ctx context.Context, name string, fill func(io.Writer) error) error {
+	var size byteCounter
+	sum := sha256.New()
+	err := f.dir.Stream(context.WithoutCancel(ctx), name, func(w io.Writer) error {
+		return fill(io.MultiWriter(w, sum, &size))
+	})
+	if err == nil {
+		f.files = append(f.files, v1alpha1.Artifact{Name: name, SHA256: fmt.Sprintf("%x", sum.Sum(nil)), Bytes: int64(size)})
+	}
+	return err
+}
+
+// PublishBytes is [Folder.Publish] for a file in memory.
+func (f *Folder) PublishBytes(ctx context.Context, name string, data []byte) error {
+	return f.Publish(ctx, name, func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	})
+}
+
+// PublishExtra stores a file that only illustrates the result. If it cannot be made, or has no room, a note says so.
+func (f *Folder) PublishExtra(ctx context.Context, name string, fill func(io.Writer) error) error {
+	var data bytes.Buffer
+	if err := fill(&data); err != nil {
+		f.note("there is no %s: %v", name, err)
+		return nil
+	}
+	if !f.room.Fits(f.Bytes() + int64(data.Len())) {
+		f.note("there is no %s, as a ConfigMap has no room for it; set spec.output", name)
+		return nil
+	}
+	return f.PublishBytes(ctx, name, data.Bytes())
+}
+
+type byteCounter int64
+
+func (c *byteCounter) Write(data []byte) (int, error) {
+	*c += byteCounter(len(data))
+	return len(data), nil
+}
