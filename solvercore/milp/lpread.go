@@ -2,25 +2,36 @@ package milp
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
+	"slices"
+	"strings"
 )
 
 // lpReader parses CPLEX's LP format. Each method starts on its first token and stops on the one after its last.
 type lpReader struct {
 	lpTokens
-	terms []Term // of the last sum
+	terms     []Term // of the last sum
+	numbers   int    // how many plain numbers that sum had
+	compounds []compound
 }
 
-func readLP(l *lines) (*Model, error) {
-	d := newDraft(l)
-	r := lpReader{lpTokens: lpTokens{draft: &d}}
+func readLP(d *draft) (*Model, error) {
+	r := lpReader{lpTokens: lpTokens{draft: d}}
 	r.advance()
 	for first := true; r.kind != keywordToken || r.section != lpEnd; first = false {
 		if err := r.readSection(first); err != nil {
-			return nil, l.fault(err)
+			return nil, cmp.Or(r.ambiguity, r.fault(err))
 		}
+	}
+	if r.ambiguity != nil {
+		return nil, r.ambiguity
+	}
+	if text := r.nextLine(); text != nil {
+		return nil, r.faultAt(r.number, fmt.Errorf("%s stands after End, where it would be ignored", quoted(bytes.TrimSpace(text))))
 	}
 	// Only now, since Bounds may come before or after Binary.
 	for _, declaration := range d.model.Declarations {
@@ -28,7 +39,28 @@ func readLP(l *lines) (*Model, error) {
 			column.Lower, column.Upper = max(column.Lower, 0), min(column.Upper, 1)
 		}
 	}
+	if err := r.checkCompounds(); err != nil {
+		return nil, err
+	}
 	return r.finish()
+}
+
+// compound is a column whose name could also be an expression, and the line where it first stands.
+type compound struct {
+	column int32
+	line   int
+}
+
+// checkCompounds refuses a name such as "x-y" if x and y are columns too: someone may have typed it into a program's file.
+func (r *lpReader) checkCompounds() error {
+	for _, c := range r.compounds {
+		name := r.model.Columns[c.column].Name
+		if !slices.ContainsFunc(operands(name), func(operand []byte) bool { return !r.namesColumn(operand) }) {
+			return r.faultAt(c.line, fmt.Errorf("the file is ambiguous: %s could be one name or an expression in other columns; "+
+				"put plain spaces between its terms, or rename the column", quoted(name)))
+		}
+	}
+	return nil
 }
 
 func (r *lpReader) unexpected(wanted string) error {
@@ -46,7 +78,7 @@ func (r *lpReader) readSection(first bool) error {
 		return r.unexpected("a section such as Subject To")
 	}
 	section := r.section
-	switch isObjective := section == lpMinimize || section == lpMaximize; {
+	switch isObjective := section.isObjective(); {
 	case section == lpUnsupported:
 		return fmt.Errorf("the section %s is not supported", quoted(r.token))
 	case isObjective && (!first || bytes.Contains(bytes.ToLower(r.rest), []byte("multi-objectives"))):
@@ -64,7 +96,7 @@ func (r *lpReader) readSection(first bool) error {
 		case lpBounds:
 			err = r.readBound()
 		case lpSets:
-			err = r.readSet()
+			err = r.readSet(r.readLabel())
 		default:
 			err = r.readListed(section)
 		}
@@ -108,7 +140,14 @@ func (r *lpReader) column() int32 {
 	if j, known := r.columns[string(r.token)]; known {
 		return j
 	}
-	return r.addColumn(r.token)
+	j := r.addColumn(r.token)
+	if name := r.model.Columns[j].Name; operands(name) != nil {
+		r.compounds = append(r.compounds, compound{j, r.number})
+		if outside, _, _ := strings.Cut(name, "["); isDigit(name[0]) || strings.ContainsAny(outside, "+-:") {
+			r.note("names such as %s were read whole, though other solvers may take them for expressions", quoted(name))
+		}
+	}
+	return j
 }
 
 func (r *lpReader) readSigns() (sign float64, found bool) {
@@ -122,6 +161,15 @@ func (r *lpReader) readSigns() (sign float64, found bool) {
 
 func (r *lpReader) atInfinity() bool {
 	return r.kind == nameToken && (bytes.EqualFold(r.token, []byte("inf")) || bytes.EqualFold(r.token, []byte("infinity")))
+}
+
+// atInfiniteSide tells the "inf" that begins "-inf <= x + y" from a column of that name.
+func (r *lpReader) atInfiniteSide() bool {
+	if !r.atInfinity() || r.namesColumn(r.token) {
+		return false
+	}
+	after := bytes.TrimSpace(r.rest)
+	return len(after) > 0 && isSense(after[0])
 }
 
 func (r *lpReader) readValue() (float64, error) {
@@ -138,13 +186,13 @@ func (r *lpReader) readValue() (float64, error) {
 
 // readSum leaves the terms in r.terms, and returns the sum of the plain numbers among them.
 func (r *lpReader) readSum() (constant float64, err error) {
-	r.terms = r.terms[:0]
+	r.terms, r.numbers = r.terms[:0], 0
 	for first := true; ; first = false {
 		value, signed := r.readSigns()
 		if !signed && (!first || r.kind == senseToken) {
 			return constant, nil
 		}
-		if r.kind == numberToken || r.atInfinity() {
+		if r.kind == numberToken || first && r.atInfiniteSide() {
 			number, err := r.readValue()
 			if err != nil {
 				return 0, err
@@ -153,6 +201,7 @@ func (r *lpReader) readSum() (constant float64, err error) {
 				r.advance()
 			} else if r.kind != nameToken {
 				constant += value * number
+				r.numbers++
 				continue
 			}
 			if value *= number; math.IsInf(value, 0) {
@@ -161,6 +210,9 @@ func (r *lpReader) readSum() (constant float64, err error) {
 		}
 		if r.kind != nameToken && r.kind != keywordToken {
 			return 0, r.unexpected("a number or a column")
+		}
+		if r.atInfinity() {
+			r.noteKeywordColumn(r.token)
 		}
 		r.terms = append(r.terms, Term{Column: int(r.column()), Value: value})
 		r.advance()
@@ -206,6 +258,10 @@ func (r *lpReader) readComparison() (row Row, err error) {
 	if err != nil {
 		return row, err
 	}
+	if r.dialect == pulpDialect && r.numbers > 0 && r.numbers+len(r.terms) > 1 {
+		return row, errors.New("the file is ambiguous: PuLP writes no constant among a row's terms, so a column may have a number for its name; " +
+			"rename the column, or move the constant to the right")
+	}
 	first, err := r.readSense()
 	if err != nil {
 		return row, err
@@ -215,6 +271,9 @@ func (r *lpReader) readComparison() (row Row, err error) {
 		side := constant
 		if constant, err = r.readSum(); err != nil {
 			return row, err
+		}
+		if len(r.terms) == 0 && math.IsInf(side, 0) {
+			return row, errors.New("the file is ambiguous: the row has no column, unless one is named as infinity is; rename it")
 		}
 		first.mirrored().limit(&row, side-constant)
 		if r.kind != senseToken {
@@ -234,9 +293,12 @@ func (r *lpReader) readComparison() (row Row, err error) {
 
 var errColumnOnRight = errors.New("the right-hand side must be one number; move its other terms to the left")
 
-// readConstraint reads "[label:] [binary = 0|1 ->] comparison".
+// readConstraint reads "[label:] [binary = 0|1 ->] comparison", or a special ordered set.
 func (r *lpReader) readConstraint(keep bool) error {
 	name := r.readLabel()
+	if r.kind == setToken {
+		return r.readSet(name)
+	}
 	row, err := r.readComparison()
 	if err != nil {
 		return err
@@ -274,7 +336,7 @@ func (r *lpReader) readBound() error {
 		value  float64
 		err    error
 	)
-	if r.kind != nameToken || r.atInfinity() {
+	if r.kind != nameToken || r.atInfiniteSide() {
 		if value, err = r.readValue(); err != nil {
 			return err
 		}
@@ -295,7 +357,9 @@ func (r *lpReader) readBound() error {
 		return nil
 	case r.kind == nameToken && bytes.EqualFold(r.token, []byte("free")):
 		r.setLower(j, -Inf)
-		r.setUpper(j, Inf)
+		if r.model.Columns[j].Upper < Inf { // how CBC and python-mip write a column with only an upper bound
+			r.note("columns such as %s have an upper bound and are then declared free; the upper bound was kept", quoted(r.model.Columns[j].Name))
+		}
 		r.advance()
 		return nil
 	case r.kind != senseToken:
@@ -307,6 +371,11 @@ func (r *lpReader) readBound() error {
 		return err
 	}
 	r.bound(j, after, value)
+	if r.dialect == orToolsDialect && !r.given[j].lower { // it spells out a lower bound of 0
+		r.setLower(j, -Inf)
+		r.noteAt(line, "columns such as %s have no lower bound, by which OR-Tools means minus infinity; other solvers take 0",
+			quoted(r.model.Columns[j].Name))
+	}
 	if doubt, found := r.needLower[j]; found && value < 0 {
 		doubt.line = line // reading the value has moved on to the next line
 		r.needLower[j] = doubt
@@ -328,6 +397,9 @@ func (r *lpReader) readListed(section lpSection) error {
 	if r.kind != nameToken {
 		return r.unexpected("a column")
 	}
+	if r.startsLine {
+		r.listIndent = r.indent
+	}
 	switch j := r.column(); section {
 	case lpSemi:
 		r.makeSemi(j)
@@ -342,27 +414,29 @@ func (r *lpReader) readListed(section lpSection) error {
 	return nil
 }
 
-// readSet reads one piece of "[label:] S1:: column:weight ...", where a label and a member begin alike.
-func (r *lpReader) readSet() error {
-	m := r.model
-	label := r.readLabel()
-	switch {
-	case r.kind == setToken && setType(r.token) > 0:
-		m.Sets = append(m.Sets, SOS{Name: label, Type: setType(r.token)})
+// readSet reads "S1:: column:weight ...".
+func (r *lpReader) readSet(name string) error {
+	if r.kind != setToken || setType(r.token) == 0 {
+		return r.unexpected("S1:: or S2::")
+	}
+	set := SOS{Name: name, Type: setType(r.token)}
+	r.inSet = true
+	for r.advance(); r.atMember(); {
+		j := r.column()
 		r.advance()
-		return nil
-	case label == "" || len(m.Sets) == 0:
-		return r.unexpected("S1::, S2:: or column:weight")
+		weight, err := r.readValue()
+		if err != nil {
+			return err
+		}
+		set.Members = append(set.Members, Term{Column: int(j), Value: weight})
 	}
-	weight, err := r.readValue()
-	if err != nil {
-		return err
-	}
-	j, known := r.columns[label]
-	if !known {
-		j = r.addColumn([]byte(label))
-	}
-	set := &m.Sets[len(m.Sets)-1]
-	set.Members = append(set.Members, Term{Column: int(j), Value: weight})
+	r.inSet = false
+	r.model.Sets = append(r.model.Sets, set)
 	return nil
 }
+
+// member matches what follows the colon of a set's member: a weight, and then the line's end or another member.
+var member = regexp.MustCompile(`^\s*[-+]?\s*[0-9.][-+0-9.eE/]*(\s*$|\s+[^\s:]+\s*:)`)
+
+// atMember tells a member from the label of the next set or row.
+func (r *lpReader) atMember() bool { return r.kind == labelToken && member.Match(r.rest) }

@@ -2,59 +2,6 @@ package milp
 
 import "bytes"
 
-type lpSection uint8
-
-const (
-	lpNone lpSection = iota
-	lpMinimize
-	lpMaximize
-	lpConstraints
-	lpUserCuts
-	lpBounds
-	lpGeneral
-	lpBinary
-	lpSemi
-	lpSets
-	lpUnsupported
-	lpEnd
-)
-
-var lpSections = map[string]lpSection{
-	"min": lpMinimize, "minimize": lpMinimize, "minimise": lpMinimize, "minimum": lpMinimize,
-	"max": lpMaximize, "maximize": lpMaximize, "maximise": lpMaximize, "maximum": lpMaximize,
-	"subject to": lpConstraints, "such that": lpConstraints, "st": lpConstraints, "st.": lpConstraints, "s.t.": lpConstraints,
-	"lazy constraints": lpConstraints, "user cuts": lpUserCuts,
-	"bounds": lpBounds, "bound": lpBounds,
-	"general": lpGeneral, "generals": lpGeneral, "gen": lpGeneral, "integer": lpGeneral, "integers": lpGeneral, "int": lpGeneral,
-	"binary": lpBinary, "binaries": lpBinary, "bin": lpBinary,
-	"semi-continuous": lpSemi, "semi": lpSemi, "semis": lpSemi, "sos": lpSets,
-	"general constraints": lpUnsupported, "gencons": lpUnsupported, "pwl": lpUnsupported, "pwlobj": lpUnsupported, "scenario": lpUnsupported,
-	"end": lpEnd,
-}
-
-// lpSectionAt returns the section whose keyword, of one or two words, begins the text, and the keyword's length.
-func lpSectionAt(text []byte) (section lpSection, length int) {
-	var buffer [24]byte // longer than any keyword
-	words, end := buffer[:0], 0
-	for range 2 {
-		word := text[end : end+wordEnd(text[end:])]
-		if len(word) == 0 || len(words)+len(word) >= len(buffer) {
-			break
-		}
-		for _, c := range word {
-			if 'A' <= c && c <= 'Z' {
-				c += 'a' - 'A'
-			}
-			words = append(words, c)
-		}
-		if found := lpSections[string(words)]; found != lpNone {
-			section, length = found, end+len(word)
-		}
-		words, end = append(words, ' '), skipBlanks(text, end+len(word))
-	}
-	return section, length
-}
-
 func skipBlanks(text []byte, at int) int {
 	for at < len(text) && isBlank(text[at]) {
 		at++
@@ -82,15 +29,21 @@ type lpTokens struct {
 	*draft
 	kind       tokenKind
 	token      []byte
-	section    lpSection // of a keyword
 	startsLine bool
 	rest       []byte // of the line
+	inSet      bool   // a colon parts a column from its weight
+
+	section lpSection // of the last keyword
+	// The indentation of this line, of the last keyword, and of the last name in a list.
+	indent, headingIndent, listIndent int
+	// ambiguity is set at a word that could be a keyword or a column. It is the cause of any fault that follows.
+	ambiguity error
 }
 
 // endsName marks the bytes that cannot be part of a name.
 var endsName = func() (table [256]bool) {
 	for c := range table {
-		table[c] = isBlank(byte(c)) || bytes.IndexByte([]byte("+-<>=:*^"), byte(c)) >= 0
+		table[c] = isBlank(byte(c)) || bytes.IndexByte([]byte(operators), byte(c)) >= 0
 	}
 	return table
 }()
@@ -99,15 +52,43 @@ func (t *lpTokens) take(kind tokenKind, length, skip int) {
 	t.kind, t.token, t.rest = kind, t.rest[:length], t.rest[skip:]
 }
 
+func isSense(c byte) bool { return c == '<' || c == '>' || c == '=' }
+
+// nextLine returns the next line that holds more than a comment, without the comment. It returns nil at the end of the file.
+func (t *lpTokens) nextLine() []byte {
+	keep := keepJoiners
+	if t.dialect != unknownDialect {
+		keep = keepAll
+	}
+	for t.next() {
+		text, _, _ := bytes.Cut(t.line, []byte(`\`))
+		text = t.plain(text, keep)
+		if skipBlanks(text, 0) < len(text) {
+			return text
+		}
+	}
+	return nil
+}
+
+// peek returns what nextLine will.
+func (t *lpTokens) peek() []byte {
+	t.rest = bytes.Clone(t.rest)
+	next := t.nextLine()
+	t.repeated = next != nil
+	return next
+}
+
 func (t *lpTokens) advance() {
-	t.startsLine = false
-	for t.rest = t.rest[skipBlanks(t.rest, 0):]; len(t.rest) == 0; t.rest = t.rest[skipBlanks(t.rest, 0):] {
-		if !t.next() {
+	t.rest = t.rest[skipBlanks(t.rest, 0):]
+	t.startsLine = len(t.rest) == 0
+	if t.startsLine {
+		line := t.nextLine()
+		if line == nil {
 			t.take(endOfFile, 0, 0)
 			return
 		}
-		t.rest, _, _ = bytes.Cut(t.line, []byte(`\`))
-		t.startsLine = true
+		t.indent = skipBlanks(line, 0)
+		t.rest = line[t.indent:]
 	}
 	if t.startsLine && (t.takeKeyword() || t.takeOddLabel()) {
 		return
@@ -118,7 +99,7 @@ func (t *lpTokens) advance() {
 		t.take(arrowToken, 2, 2)
 	case c == '+' || c == '-':
 		t.take(signToken, 1, 1)
-	case c == '<' || c == '>' || c == '=':
+	case isSense(c):
 		length := 1
 		if len(text) > 1 && (text[1] == '=' || c == '=' && (text[1] == '<' || text[1] == '>')) {
 			length = 2
@@ -127,45 +108,57 @@ func (t *lpTokens) advance() {
 	case endsName[c] || c == '[':
 		t.take(otherToken, 1, 1)
 	case isDigit(c) || c == '.' && len(text) > 1 && isDigit(text[1]):
-		length := numberLength(text)
-		t.take(numberToken, length, length)
+		t.takeNumber()
 	default:
 		t.takeName()
 	}
 }
 
-// takeKeyword leaves a word alone if it is a label, or is indented and already names a column.
-func (t *lpTokens) takeKeyword() bool {
-	section, length := lpSectionAt(t.rest)
-	if section == lpNone {
-		return false
-	}
-	after := t.rest[skipBlanks(t.rest, length):]
-	_, isColumn := t.columns[string(t.rest[:length])]
-	if len(after) > 0 && (after[0] == ':' || section == lpEnd) || isColumn && (isBlank(t.line[0]) || len(after) > 0) {
-		return false
-	}
-	t.section = section
-	t.take(keywordToken, length, length)
-	return true
-}
-
 // takeOddLabel accepts a label that begins a line even if it could not be a column's name, such as "2:" or "a-b:".
 func (t *lpTokens) takeOddLabel() bool {
 	end := wordEnd(t.rest)
-	if end < 2 || bytes.IndexByte(t.rest[:end], ':') != end-1 {
+	if end < 2 || t.rest[end-1] != ':' || t.rest[end-2] == ':' || !t.dialect.spacesTerms() && bytes.IndexByte(t.rest, ':') < end-1 {
 		return false
 	}
 	t.take(labelToken, end-1, end)
 	return true
 }
 
-// takeName lets a name hold any sign between square brackets, as in x[a-b].
-func (t *lpTokens) takeName() {
-	text, end, inBrackets := t.rest, 0, false
-	for ; end < len(text) && (!endsName[text[end]] || inBrackets && !isBlank(text[end])); end++ {
-		inBrackets = text[end] == '[' || inBrackets && text[end] != ']'
+// takeNumber takes a word such as 2x for a name if the file's writer would have put a space in it.
+func (t *lpTokens) takeNumber() {
+	length := numberLength(t.rest)
+	if t.dialect.spacesTerms() && t.nameLength() > length {
+		t.takeName()
+		return
 	}
+	t.take(numberToken, length, length)
+}
+
+// nameLength lets a name hold any sign between square brackets, as in x[a-b].
+func (t *lpTokens) nameLength() int {
+	text, inBrackets := t.rest, false
+	for end, c := range text {
+		if endsName[c] && (isBlank(c) || !inBrackets && !t.joins(text[end:])) {
+			return end
+		}
+		inBrackets = c == '[' || inBrackets && c != ']'
+	}
+	return len(text)
+}
+
+// joins reports whether the operator that begins the text is part of a name, as in ship_2025-01-31 and shift_08:00.
+func (t *lpTokens) joins(text []byte) bool {
+	switch {
+	case !t.dialect.spacesTerms():
+		return false
+	case text[0] == ':':
+		return !t.inSet && t.section != lpSets && len(text) > 1 && !endsName[text[1]]
+	}
+	return text[0] == '+' || text[0] == '-' && !bytes.HasPrefix(text, []byte("->"))
+}
+
+func (t *lpTokens) takeName() {
+	text, end := t.rest, t.nameLength()
 	switch colon := skipBlanks(text, end); {
 	case bytes.HasPrefix(text[colon:], []byte("::")):
 		t.take(setToken, end, colon+2)

@@ -104,6 +104,8 @@ type Model struct {
 	Indicators []Indicator // at most one for a row
 
 	Declarations []Declaration // in file order; only readers set them
+	// Notes tell the user where a reader chose a reading that other programs may not share.
+	Notes []string
 }
 
 // AddColumn appends a column and returns its index.

@@ -32,35 +32,58 @@ func (r *mpsReader) readBound(fields [][]byte) error {
 	}
 	var vector []byte
 	fields = fields[1:]
-	if len(fields) == 3 || len(fields) == 2 && r.namesColumn(fields[1]) && (!needsValue || !r.namesColumn(fields[0])) {
+	if len(fields) == 3 || len(fields) == 2 && r.isVectorAndColumn(fields, needsValue) {
 		vector, fields = fields[0], fields[1:]
 	}
-	j, err := r.column(fields[0])
-	if err != nil {
-		return err
+	name := fields[0]
+	j, unknown := r.column(name)
+	if unknown != nil && (!r.mayAddColumn || vector == nil || isComment(name)) {
+		return unknown
 	}
 	value := Inf
 	if len(fields) == 2 {
+		var err error
 		if value, err = parseNumber(fields[1]); err != nil {
 			return err
 		}
 	} else if needsValue {
-		return fmt.Errorf("the bound of column %s has no value", quoted(fields[0]))
+		return fmt.Errorf("the bound of column %s has no value", quoted(name))
 	}
-	if code == "SC" && r.marks[j] != unmarked {
-		return fmt.Errorf("the file is ambiguous: column %s has an SC bound and stands between integer markers, which some readers take as "+
-			"semi-integer and others as semi-continuous; write SI for the first, or move it out of the markers for the second", quoted(fields[0]))
+	if err := r.checkSemi(code, name, value, unknown == nil && r.marks[j] != unmarked); err != nil {
+		return err
 	}
 	if err := r.useVector(vector); err != nil {
 		return err
+	}
+	if unknown != nil { // OR-Tools and PuLP leave a column with no entries out of COLUMNS
+		r.inMarkers = false
+		j = r.beginColumn(name)
+		r.note("columns such as %s have a bound but are not in COLUMNS, so they were read as unused", quoted(name))
 	}
 	r.applyBound(code, j, value)
 	return nil
 }
 
-func (r *mpsReader) namesColumn(field []byte) bool {
-	_, known := r.columns[string(field)]
-	return known
+// isVectorAndColumn tells that pair of fields from a column and a value.
+func (r *mpsReader) isVectorAndColumn(fields [][]byte, needsValue bool) bool {
+	if r.namesColumn(fields[1]) {
+		return !needsValue || !r.namesColumn(fields[0])
+	}
+	_, err := parseNumber(fields[1])
+	return string(fields[0]) == r.vectors[mpsBounds] && !needsValue || err != nil && !r.namesColumn(fields[0])
+}
+
+// checkSemi refuses the semi-continuous bounds on whose meaning readers differ.
+func (r *mpsReader) checkSemi(code string, name []byte, value float64, marked bool) error {
+	switch {
+	case (code == "SC" || code == "SI") && value == 0:
+		return fmt.Errorf("the file is ambiguous: column %s has an %s bound of 0, which some readers take as no upper bound and others as 0; "+
+			"write 1e30 for the first, or an FX bound for the second", quoted(name), code)
+	case code == "SC" && marked && r.dialect != cplexDialect && r.dialect != gurobiDialect: // which write semi-integers so
+		return fmt.Errorf("the file is ambiguous: column %s has an SC bound and stands between integer markers, which some readers take as "+
+			"semi-integer and others as semi-continuous; write SI for the first, or move it out of the markers for the second", quoted(name))
+	}
+	return nil
 }
 
 func (r *mpsReader) applyBound(code string, j int32, value float64) {
@@ -84,8 +107,12 @@ func (r *mpsReader) applyBound(code string, j int32, value float64) {
 	case "PL":
 		r.setUpper(j, Inf)
 	case "BV":
-		r.setLower(j, 0)
-		r.setUpper(j, 1)
+		column := r.model.Columns[j]
+		if column.Lower > 0 || column.Upper < 1 { // Gurobi fixes a binary with FX and then BV
+			r.note("columns such as %s have a bound and are then declared binary; the bound was kept", quoted(column.Name))
+		}
+		r.setLower(j, max(column.Lower, 0))
+		r.setUpper(j, min(column.Upper, 1))
 		r.makeInteger(j)
 		says = BoundBinary
 	}
@@ -95,7 +122,7 @@ func (r *mpsReader) applyBound(code string, j int32, value float64) {
 		says = BoundInteger
 	case code == "UP" && value == 1, code == "FX" && (value == 0 || value == 1):
 		says = BoundToBinary
-	case code == "SC":
+	case code == "SC" && r.dialect != gurobiDialect:
 		r.needLower[j] = doubt{r.number, "is semi-continuous and has no lower bound: some readers then take 0 and others 1"}
 	}
 	if code == "SC" || code == "SI" {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 )
 
 type mpsSection uint8
@@ -51,7 +50,7 @@ type mpsRow struct {
 // mpsReader holds the matrix by columns, as the file does, in the model's own slices until the end.
 // Its methods for data lines change nothing when they fail, so that the line can be split another way.
 type mpsReader struct {
-	draft
+	*draft
 	section       mpsSection
 	senseGiven    bool
 	objectiveName string
@@ -60,6 +59,9 @@ type mpsReader struct {
 	rowIndex      map[string]int32
 	rows          []mpsRow
 	inMarkers     bool
+	fixed         bool     // some line could only be cut at the fixed format's positions
+	mayAddColumn  bool     // a bound may name a column that COLUMNS lacks
+	fields        [][]byte // of the current line
 	marks         []mark
 	vectors       [mpsEnd]string // the name of the one vector that a section may hold
 }
@@ -73,32 +75,89 @@ const (
 	markedAndBounded
 )
 
-func readMPS(l *lines, commentMaximizes int) (*Model, error) {
-	r := mpsReader{draft: newDraft(l), rowIndex: map[string]int32{}}
-	var fields [][]byte
+func readMPS(d *draft, sense pulpSense) (*Model, error) {
+	r := mpsReader{draft: d, rowIndex: map[string]int32{}}
 	for r.section != mpsEnd {
-		if !l.next() {
-			return nil, l.fault(errors.New("the file ends before ENDATA, so it may be truncated"))
+		if !r.next() {
+			return nil, r.fault(errors.New("the file ends before ENDATA, so it may be truncated"))
 		}
-		if fields = appendFields(fields[:0], l.line); len(fields) == 0 || l.line[0] == '*' {
-			continue
-		}
-		if err := r.readLine(fields); err != nil {
-			return nil, l.fault(err)
+		sense.observeData(r.line)
+		if err := r.readLine(); err != nil {
+			return nil, r.fault(err)
 		}
 	}
-	switch {
-	case commentMaximizes > 0 && !r.senseGiven:
-		return nil, l.faultAt(commentMaximizes, errors.New("the file is ambiguous: a comment says to maximise, but with no OBJSENSE section solvers minimise; add OBJSENSE MAX or MIN"))
-	case r.objectiveName != "" && !r.hasObjective:
-		return nil, l.faultAt(l.number, fmt.Errorf("OBJNAME names %s, which is not an N row", quoted(r.objectiveName)))
+	if r.objectiveName != "" && !r.hasObjective {
+		return nil, r.faultAt(r.number, fmt.Errorf("OBJNAME names %s, which is not an N row", quoted(r.objectiveName)))
+	}
+	if !r.senseGiven {
+		sense.apply(d)
+	}
+	if err := r.readTail(); err != nil {
+		return nil, r.faultAt(r.number, err)
 	}
 	r.assemble()
 	return r.finish()
 }
 
-func (r *mpsReader) readLine(fields [][]byte) error {
-	if len(fields) == 1 || !isBlank(r.line[0]) {
+// readTail refuses text after ENDATA, except for the branching priorities that some MIPLIB files keep there.
+func (r *mpsReader) readTail() error {
+	priorities := false
+	for r.next() {
+		line, _ := plainText(r.line, keepNone)
+		line = line[skipBlanks(line, 0):]
+		switch word := line[:wordEnd(line)]; {
+		case len(word) == 0 || isComment(word) || isWord(word, "ENDATA"):
+		case isWord(word, "IMPORTANCES"):
+			priorities = true
+		case !priorities:
+			return fmt.Errorf("%s stands after ENDATA, where it would be ignored", quoted(line))
+		}
+	}
+	return nil
+}
+
+func isComment(field []byte) bool { return field[0] == '*' || field[0] == '$' }
+
+// beginsComment leaves out the rows whose names only look like comments.
+func (r *mpsReader) beginsComment(field []byte) bool {
+	if !isComment(field) {
+		return false
+	}
+	_, isRow := r.rowIndex[string(field)]
+	return !isRow
+}
+
+// readLine tries the readings of a line from the most to the least usual, and reports the fault of the first.
+func (r *mpsReader) readLine() error {
+	if len(r.line) > 0 && r.line[0] == '*' {
+		r.dialect.observe(r.line)
+		return nil
+	}
+	line := r.plain(r.line, keepAll)
+	err := r.readText(line)
+	if err == nil {
+		return nil
+	}
+	if plain := r.plain(line, keepNone); !bytes.Equal(plain, line) && r.readText(plain) == nil {
+		return nil
+	}
+	if r.section != mpsBounds {
+		return err
+	}
+	r.mayAddColumn = true
+	err = r.readText(line)
+	r.mayAddColumn = false
+	return err
+}
+
+func (r *mpsReader) readText(line []byte) error {
+	r.line = line
+	r.fields = appendFields(r.fields[:0], line)
+	fields := r.fields
+	if len(fields) == 0 {
+		return nil
+	}
+	if len(fields) == 1 || !isBlank(line[0]) {
 		if isHeading, err := r.readHeading(fields); isHeading {
 			return err
 		}
@@ -106,22 +165,37 @@ func (r *mpsReader) readLine(fields [][]byte) error {
 	if r.tooLarge() {
 		return errTooLarge
 	}
+	if r.fixed && r.readFixed(line) { // first, or "FR BND col 1" could free a column named "col"
+		return nil
+	}
 	err := r.readData(fields)
 	if err == nil {
 		return nil
 	}
 	// Splitting at blanks fails only for a comment, for the fixed format's names with spaces, or for a real fault.
-	if fields[0][0] == '*' {
-		return nil
+	for k, field := range fields {
+		if r.beginsComment(field) && (k == 0 || r.readData(fields[:k]) == nil) {
+			return nil
+		}
 	}
-	comment := slices.IndexFunc(fields, func(field []byte) bool { return field[0] == '$' })
-	if comment == 0 || comment > 0 && r.readData(fields[:comment]) == nil {
-		return nil
-	}
-	if fixed := fixedFields(r.line); len(fixed) > 0 && r.readData(fixed) == nil {
+	if r.readFixed(line) {
 		return nil
 	}
 	return err
+}
+
+func (r *mpsReader) readFixed(line []byte) bool {
+	fields := fixedFields(line)
+	if len(fields) == 0 || r.mayAddColumn || isComment(fields[0]) || r.readData(fields) != nil {
+		return false
+	}
+	r.fixed = true
+	if r.section == mpsBounds {
+		if name := fields[min(2, len(fields)-1)]; wordEnd(name) < len(name) && r.namesColumn(name[:wordEnd(name)]) {
+			r.note("%s was read as one name, as the fixed format has it", quoted(name))
+		}
+	}
+	return true
 }
 
 // fixedFields cuts a line at the fixed format's positions. It returns nil if there is text between them.
@@ -143,7 +217,10 @@ func fixedFields(line []byte) (fields [][]byte) {
 
 func (r *mpsReader) readHeading(fields [][]byte) (isHeading bool, err error) {
 	section := mpsSections[string(bytes.ToUpper(fields[0]))]
-	rest := bytes.TrimSpace(bytes.TrimSpace(r.line)[min(len(fields[0]), len(bytes.TrimSpace(r.line))):])
+	rest := bytes.TrimSpace(r.line[skipBlanks(r.line, 0)+len(fields[0]):])
+	if section != mpsNone && section != mpsName {
+		fields = r.withoutRemark(section, fields)
+	}
 	switch {
 	case section == mpsQuadratic:
 		return true, errQuadratic
@@ -158,9 +235,22 @@ func (r *mpsReader) readHeading(fields [][]byte) (isHeading bool, err error) {
 	if section == mpsName {
 		r.model.Name = string(rest)
 	} else if len(fields) > 1 {
-		return true, r.readData([][]byte{rest})
+		return true, r.readData(fields[1:])
 	}
 	return true, nil
+}
+
+// withoutRemark drops what may follow a heading: a comment, or the level that Gurobi gives to LAZYCONS.
+func (r *mpsReader) withoutRemark(section mpsSection, fields [][]byte) [][]byte {
+	if section == mpsRows && r.section == mpsRows && len(fields) == 2 && isDigit(fields[1][0]) {
+		return fields[:1]
+	}
+	for k, field := range fields {
+		if r.beginsComment(field) {
+			return fields[:k]
+		}
+	}
+	return fields
 }
 
 func (r *mpsReader) readData(fields [][]byte) error {

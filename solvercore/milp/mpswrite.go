@@ -43,7 +43,7 @@ func writableNames(count int, prefix string, name func(int) string) []string {
 	for i := range names {
 		names[i] = name(i)
 		// A leading $ starts a comment for many readers.
-		if seen[names[i]] || names[i][0] == '$' || names[i] == markerWord || strings.ContainsFunc(names[i], unicode.IsSpace) {
+		if seen[names[i]] || names[i][0] == '$' || names[i] == markerWord || strings.ContainsFunc(names[i], unicode.IsSpace) || !isPlain(names[i]) {
 			for k := range names {
 				names[k] = nameOr("", prefix, k)
 			}
@@ -52,6 +52,12 @@ func writableNames(count int, prefix string, name func(int) string) []string {
 		seen[names[i]] = true
 	}
 	return names
+}
+
+// isPlain reports whether a name is read as it is written.
+func isPlain(name string) bool {
+	_, changed := plainText([]byte(name), keepAll)
+	return changed == 0
 }
 
 // markerWord stands in place of a row on the lines that open and close a run of integer columns.
@@ -131,7 +137,7 @@ func (w *mpsWriter) writeColumns() {
 		w.text("    MARKER    " + markerWord + "                 " + word + "\n")
 	}
 	for j, column := range m.Columns {
-		mark(column.Kind == Integer)
+		mark(column.writable().Kind == Integer)
 		if column.Cost != 0 || start[j] == start[j+1] {
 			w.line("", w.columns[j], w.objective, column.Cost)
 		}
@@ -182,9 +188,22 @@ func (w *mpsWriter) writeSides() {
 	}
 }
 
+// writable restates a semi-continuous column whose upper bound is 0, which MPS cannot say plainly, as an ordinary one.
+func (c Column) writable() Column {
+	if c.Kind.Semi() && c.Upper == 0 {
+		integral := c.Kind.Integral()
+		c.Kind, c.Lower = Continuous, min(c.Lower, 0)
+		if integral {
+			c.Kind = Integer
+		}
+	}
+	return c
+}
+
 func (w *mpsWriter) writeBounds() {
 	w.text("BOUNDS\n")
 	for j, column := range w.model.Columns {
+		column = column.writable()
 		bound := func(code string, value float64) { w.line(code, "BOUND", w.columns[j], value) }
 		flag := func(code string) { w.text(" " + code + " BOUND     " + w.columns[j] + "\n") }
 		switch {

@@ -37,7 +37,14 @@ func TestWrittenModelsReadBackExactly(t *testing.T) {
 		models = append(models, milptest.Random(seed))
 	}
 	for k, model := range models {
-		if diff := cmp.Diff(model, rewritten(t, model), sameMeaning); diff != "" {
+		again := rewritten(t, model)
+		for j, column := range model.Columns {
+			if column.Kind.Semi() && column.Upper == 0 { // written as the ordinary column with the same values
+				model.Columns[j].Kind -= milp.SemiContinuous
+				model.Columns[j].Lower = min(column.Lower, 0)
+			}
+		}
+		if diff := cmp.Diff(model, again, sameMeaning); diff != "" {
 			t.Fatalf("model %d: %s", k, diff)
 		}
 	}

@@ -17,7 +17,7 @@ import (
 	"github.com/espalier-ops/espalier/solvercore/milp"
 )
 
-var sameMeaning = cmp.Options{cmpopts.EquateEmpty(), cmpopts.IgnoreFields(milp.Model{}, "Name", "Declarations")}
+var sameMeaning = cmp.Options{cmpopts.EquateEmpty(), cmpopts.IgnoreFields(milp.Model{}, "Name", "Declarations", "Notes")}
 
 func terms(pairs ...float64) (terms []milp.Term) {
 	for k := 0; k < len(pairs); k += 2 {
@@ -148,6 +148,12 @@ func TestOrdinaryVariationsReadAlike(t *testing.T) {
 			"no last newline": strings.TrimSpace(text),
 			"lower case":      strings.ToLower(strings.Replace(text, "S2 SOS", "S2", 1)),
 			"byte-order mark": "\ufeff" + text,
+			"no-break spaces": strings.ReplaceAll(text, " ", "\u00a0"),
+			"Latin-1 spaces":  strings.ReplaceAll(text, " ", "\xa0"),
+			"wide indents":    strings.ReplaceAll(text, "\n ", "\n\u3000\u200b"),
+			"minus signs":     strings.NewReplacer(" -", " −", "<=", "≤", ">=", "≥", " * ", " × ").Replace(text),
+			"en dashes":       strings.ReplaceAll(text, " - ", " – "),
+			"last words":      text + "\n" + text[:1] + " a comment\n\x1a",
 			"UTF-16":          utf16(text),
 			"gzip":            packed(t, text),
 		} {
@@ -229,14 +235,20 @@ func TestFaultsNameThePlaceAndTheCause(t *testing.T) {
 		{mps("x band 1", "x cap 1"), `model:14: column "x" has two entries for row "cap"`, false},
 		{mps(" k when", " x when"), `model:23: column "x" appears again`, false},
 		{mps("E tie", "E cap"), `model:10: there are two rows named "cap"`, false},
-		{mps("FR BND x", "FR BND y"), `model:30: the column`, false},
+		{mps("IF when b", "IF when y"), `model:42: the column "y" is not in COLUMNS`, false},
+		{mps("FR BND x", "FR BND"), `model:30: the column "BND" is not in COLUMNS`, false},
+		{mps("FR BND x", "UP BND y"), `model:30: the bound of column "y" has no value`, false},
+		{mps("BND s 8", "BND s 0"), `model:32: the file is ambiguous: column "s" has an SC bound of 0`, false},
+		{mps("BND k 9", "BND k 0"), `model:35: the file is ambiguous: column "k" has an SI bound of 0`, false},
 		{mps("FR BND x", "XX BND x"), `model:30: the bound type "XX"`, false},
 		{mps("FR BND x", "UP BND x -1"), "model:30: the file is ambiguous: column \"x\" has a negative upper bound", false},
 		{mps(" LO BND s 2\n", ""), "model:32: the file is ambiguous: column \"s\" is semi-continuous and has no lower bound", false},
 		{mps("RHS band", "OTHER band"), `model:26: the file is ambiguous: the section holds the vectors "RHS" and "OTHER"`, false},
-		{"*SENSE:Maximize\n" + mps("OBJSENSE\n    MAX\n", ""), "model:1: the file is ambiguous: a comment says to maximise", false},
 		{mps("INDICATORS", "QUADOBJ"), "model:41: the model has quadratic terms", false},
-		{sampleMPS + "NAME\nQMATRIX\n", "model:45: the model has quadratic terms", false},
+		{sampleMPS + "NAME\nQMATRIX\n", `model:44: "NAME" stands after ENDATA`, false},
+		{sampleMPS + "\n UP BND x 2\n", `model:45: "UP BND x 2" stands after ENDATA`, false},
+		{sampleLP + " b: x <= 2", `model:25: "b: x <= 2" stands after End`, false},
+		{sampleLP + sampleLP, `model:26: "Maximize" stands after End`, false},
 		{mps("INDICATORS", "GENCONS"), `model:41: the section "GENCONS" is not supported`, false},
 		{mps("IF when b", "IF when n"), `model: the indicator of row "when" is "n", which is not binary`, false},
 		{lp("+ 10 + x", "+ [ x^2 ] / 2"), "model:4: the model has quadratic terms", false},
@@ -291,6 +303,9 @@ func TestFailingSourceIsNotBadInput(t *testing.T) {
 func FuzzRead(f *testing.F) {
 	f.Add(sampleMPS)
 	f.Add(sampleLP)
+	for _, form := range writersForms {
+		f.Add(form.text)
+	}
 	f.Fuzz(func(t *testing.T, text string) {
 		model, err := milp.Read(strings.NewReader(text), "model")
 		if err != nil {
