@@ -103,6 +103,7 @@ var writersForms = []struct{ name, text, model, note, fault string }{
 		name:  "DOcplex: unused columns named as keywords, and a range",
 		text:  "\\ ENCODING=ISO-8859-1\nMinimize\n obj: a\nSubject To\n r: a- Rgr = 7.5\nBounds\n   bin <= 3\n   gen Free\nEnd\n",
 		model: "min 0; 1 a C[0,+]; 0 Rgr C[0,+]; 0 bin C[0,3]; 0 gen C[-,+]; r [0 1][1 -1] [7.5,7.5]",
+		note:  `"bin" was read as a column`,
 	},
 	{
 		name:  "CPLEX: a column named inf",

@@ -86,7 +86,10 @@ func (t *lpTokens) isName(section lpSection, length int) bool {
 	switch known := t.namesColumn(word); {
 	case wordEnd(word) < length: // of two words
 		return false
-	case len(after) > 0 && (after[0] == ':' || isSense(after[0]) || section == lpEnd), bytes.EqualFold(after, []byte("free")):
+	case len(after) > 0 && (after[0] == ':' || section == lpEnd):
+		return true
+	case !known && (len(after) > 0 && isSense(after[0]) || bytes.EqualFold(after, []byte("free"))):
+		t.noteKeywordColumn(word)
 		return true
 	case t.kind == keywordToken && t.section.isObjective() && t.indent > t.headingIndent:
 		if section == lpConstraints && len(after) == 0 && t.dialect == unknownDialect {

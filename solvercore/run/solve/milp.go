@@ -23,6 +23,9 @@ func preloadEngine(spec *v1alpha1.SolveJobSpec) {
 
 // solveMILP solves a model that the user gave as one.
 func solveMILP(ctx context.Context, r request, model *milp.Model) (answer, error) {
+	for _, note := range model.Notes {
+		r.note("%s", note)
+	}
 	start, err := readStart(r, model)
 	if err != nil {
 		return answer{}, err
