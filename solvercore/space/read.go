@@ -1,8 +1,8 @@
 package space
 
 import (
-	"errors"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/espalier-ops/espalier/solvercore/input"
@@ -25,10 +25,15 @@ func ReadTable(name, fileName string, r io.Reader) (*Table, error) {
 			continue
 		}
 		header = append(header, heading)
-		numeric, err := holdsNumbers(file, c)
+		numeric, err := file.Numeric(c)
 		if err != nil {
 			return nil, err
 		}
+		// One code such as 007 keeps its whole column as it was written.
+		numeric = numeric && !slices.ContainsFunc(file.Rows, func(row table.Row) bool {
+			_, isNumber := ParseNumber(CellText(&file.Header, row, c, true))
+			return !isNumber && row.Cells[c] != ""
+		})
 		for i, row := range file.Rows {
 			rows[i] = append(rows[i], CellText(&file.Header, row, c, numeric))
 		}
@@ -36,31 +41,16 @@ func ReadTable(name, fileName string, r io.Reader) (*Table, error) {
 	return NewTable(name, header, rows)
 }
 
-// holdsNumbers fails for a column of numbers in which one has two readings.
-func holdsNumbers(file *table.Table, column int) (bool, error) {
-	var ambiguous error
-	for _, row := range file.Rows {
-		if row.Cells[column] == "" {
-			continue
-		}
-		_, err := file.Number(row, column)
-		if errors.Is(err, table.ErrNotNumber) {
-			return false, nil
-		}
-		if ambiguous == nil {
-			ambiguous = err
-		}
-	}
-	return true, ambiguous
-}
-
-// CellText is a file's cell as [Cells] gives it.
+// CellText is a file's cell as [Cells] gives it. Where a number is expected, 1,5 and 5 700 and $3.98 become plain ones.
+// A code of digits alone, such as 007, stays as it is.
 func CellText(header *table.Header, row table.Row, column int, numeric bool) string {
 	cell := row.Cells[column]
-	if numeric && strings.ContainsAny(cell, ",.") {
-		if number, err := header.Number(row, column); err == nil {
-			return Format(number)
-		}
+	if !numeric || strings.Trim(cell, "0123456789+-eE") == "" {
+		return cell
 	}
-	return cell
+	number, err := header.ParseNumber(cell)
+	if err != nil {
+		return cell
+	}
+	return Format(number)
 }

@@ -133,3 +133,31 @@ func TestAStrayTextAmongNumbersIsNamed(t *testing.T) {
 		t.Errorf("a text column gave %q", text)
 	}
 }
+
+func TestFormattedNumbersAreNumbers(t *testing.T) {
+	for _, text := range []string{
+		"rating;price\n5 700;3,98\n11\u00a0400;1 213,73\n",
+		"rating,price\n5700,$3.98\n11400,\"$1,213.73\"\n",
+		"rating;price\n5'700;3,98 €\n11'400;1.213,73 €\n",
+	} {
+		parts, err := ReadTable("parts", "parts.csv", strings.NewReader(text))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if diff := cmp.Diff([]Column{{Name: "rating", Numbers: []float64{5700, 11400}}, {Name: "price", Numbers: []float64{3.98, 1213.73}}}, parts.Columns); diff != "" {
+			t.Errorf("%q: %s", text, diff)
+		}
+	}
+	if _, err := ReadTable("parts", "parts.csv", strings.NewReader("id,price\na,$3\nb,€4\n")); !input.IsError(err) {
+		t.Errorf("two currencies gave %v", err)
+	}
+}
+
+func TestNumbersWithUnitsAreNamed(t *testing.T) {
+	columns := tableOf(t, "parts", "bore,share,code", "10 mm,12%,007", "12 mm,5%,008").Columns
+	for c, want := range []bool{true, true, false} {
+		if text, found := columns[c].OddText(); found != want {
+			t.Errorf("column %s gave %q, %v", columns[c].Name, text, found)
+		}
+	}
+}

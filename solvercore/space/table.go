@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/espalier-ops/espalier/solvercore/input"
 	"github.com/espalier-ops/espalier/solvercore/table"
@@ -137,13 +138,19 @@ func (c *Column) Value(row int) any {
 	return c.Numbers[row]
 }
 
-// OddText returns a cell that keeps a column of mostly numbers from being numeric, such as n/a.
+// withUnit matches a number and then its unit, such as 10 mm, 4.7k or 12%.
+var withUnit = regexp.MustCompile(`^[-+]?[0-9][0-9.,\p{Zs}]*[\p{L}%°/²³]*$`)
+
+// OddText returns a cell that keeps a column of mostly numbers from being numeric, such as n/a or 10 mm.
 func (c *Column) OddText() (text string, found bool) {
 	numbers := 0
 	for _, cell := range c.Texts {
-		if _, isNumber := ParseNumber(cell); isNumber {
+		_, isNumber := ParseNumber(cell)
+		isCode := !isNumber && strings.Trim(cell, "0123456789") == ""
+		if isNumber || !isCode && withUnit.MatchString(strings.TrimLeftFunc(cell, unicode.IsSymbol)) {
 			numbers++
-		} else if text == "" {
+		}
+		if !isNumber && text == "" {
 			text = cell
 		}
 	}

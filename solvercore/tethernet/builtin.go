@@ -20,7 +20,7 @@ const recordedTicks = 5
 
 // Builtin is the evaluator tether-net. Its options are scenarios (1 or 10) and trajectory (best or none).
 func Builtin() evaluate.Builtin {
-	return evaluate.Builtin{Name: "tether-net", Revision: 1, New: configure}
+	return evaluate.Builtin{Name: "tether-net", Revision: 2, New: configure}
 }
 
 func configure(options map[string]string) (evaluate.Problem, error) {

@@ -18,7 +18,7 @@ type Capture struct {
 	TensionRatio float64 `json:"tensionRatio"`
 	// LockedPairs counts the pairs of the closing loop that have locked, out of 12.
 	LockedPairs int `json:"lockedPairs"`
-	// Enclosure is the share of the directions from the target's centre that the net covers.
+	// Enclosure is the share of directions that the net covers, seen from the target's centre or from an end, whichever is least.
 	Enclosure float64 `json:"enclosure"`
 	// Penetration is the deepest that anything sank into the target, in metres. It is numerical error.
 	Penetration float64 `json:"penetration"`
@@ -58,7 +58,7 @@ func (s *simulation) judge() Capture {
 	c := Capture{
 		Quality:      qualityIndex(volume, area, length(moment)/mass),
 		TensionRatio: s.peakStress() / fibreStrength,
-		Enclosure:    enclosure(knots, s.design.Knots),
+		Enclosure:    targetEnclosure(knots, s.design.Knots, s.target.axis),
 		Penetration:  s.penetration,
 	}
 	for i := range s.units {
@@ -89,6 +89,21 @@ func (s *simulation) peakStress() float64 {
 		stress = max(stress, corner.peak/section(s.design.CornerRadius))
 	}
 	return stress
+}
+
+// targetEnclosure is the least [enclosure] of the target's centre and its two ends. The knots are relative to the centre.
+// A bag around one half of the target covers most directions from the centre, and holds nothing.
+func targetEnclosure(knots []r3.Vec, side int, axis r3.Vec) float64 {
+	const end = TargetLength/2 - endInset
+	share := math.Inf(1)
+	shifted := make([]r3.Vec, len(knots))
+	for _, height := range []float64{-end, 0, end} {
+		for i, knot := range knots {
+			shifted[i] = along(knot, -height, axis)
+		}
+		share = min(share, enclosure(shifted, side))
+	}
+	return share
 }
 
 // enclosure is the winding number of the net about the origin: its signed solid angle over that of a sphere.

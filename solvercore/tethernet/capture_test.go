@@ -76,3 +76,35 @@ func TestPenaltyChargesOnlyForShortfalls(t *testing.T) {
 		}
 	}
 }
+
+// This net closes around one half of the target. It passes the index and the locks, and covers 63% of the directions from the centre.
+func TestANetAroundOneEndHoldsNothing(t *testing.T) {
+	design := Design{
+		Parts:    Parts{Thruster: Thruster{Force: 6, SpecificImpulse: 250, Mass: 0.25}, Fibre: Fibre{Modulus: 112.4, Density: 1440}, Knots: 9},
+		AimX:     [units]float64{2.784563815260995, -5, -5, -3.775818447747494},
+		AimY:     [units]float64{4.9999999999996, 3.221032791562447, -5, -4.9999999999959615},
+		Speed:    [units]float64{4, 1.7135097271976836, 3.339043700839703, 2.5694406940045775},
+		UnitMass: 2, ThreadRadius: 0.0005, CornerRadius: 0.00031971473515774574, NetSide: 25, CornerLength: 0.5873895924623354,
+	}
+	if c := Simulate(design, Options{Target: Scenarios()[0], Seed: 2081391493}); c.Succeeded() {
+		t.Errorf("%+v counts as a capture", c)
+	}
+}
+
+func TestBothEndsMustBeEnclosed(t *testing.T) {
+	const side = 21
+	// bag is a closed spindle around the x axis, between two heights.
+	bag := func(from, to float64) (knots []r3.Vec) {
+		for i := range side * side {
+			polar, turn := math.Pi*float64(i/side)/(side-1), 2*math.Pi*float64(i%side)/(side-1)
+			radius := 4 * math.Sin(polar)
+			knots = append(knots, r3.Vec{X: from + (to-from)*(1-math.Cos(polar))/2, Y: radius * math.Cos(turn), Z: radius * math.Sin(turn)})
+		}
+		return knots
+	}
+	for span, want := range map[[2]float64]float64{{-7, 7}: 1, {-7, 3}: 0, {-3, 7}: 0, {-3, 3}: 0} {
+		if got := targetEnclosure(bag(span[0], span[1]), side, r3.Vec{X: 1}); math.Abs(got-want) > 1e-9 {
+			t.Errorf("a bag from %v to %v encloses %v, want %v", span[0], span[1], got, want)
+		}
+	}
+}
