@@ -13,6 +13,12 @@ type RunSpec struct {
 	// store on a cluster.
 	// +optional
 	Output *Output `json:"output,omitempty"`
+	// KeepResults is how many results stay in the output. Older ones are deleted, with checkpoints that no run
+	// will use. The last good result and any policy in service or pinned always stay. By default nothing is deleted.
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=10000
+	// +optional
+	KeepResults int32 `json:"keepResults,omitempty"`
 	// StoreSecret names a Secret whose keys, such as AWS_ACCESS_KEY_ID, become the pod's environment.
 	// It replaces the chart's default. This and the settings below it apply on a cluster only.
 	// +optional

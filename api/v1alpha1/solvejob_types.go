@@ -48,7 +48,7 @@ const (
 // +kubebuilder:validation:XValidation:rule="!(has(self.policy) && has(self.policyRef))",message="set policy or policyRef, not both"
 // +kubebuilder:validation:XValidation:rule="(!has(self.gpu) || (has(self.gpu.need) && self.gpu.need == 'preferred')) && !(has(self.pod) && has(self.pod.resources) && has(self.pod.resources.limits) && self.pod.resources.limits.exists(name, name.startsWith('nvidia.com/')))",message="a solve cannot use a GPU: remove the request, or set gpu.need to preferred, which reserves none"
 type SolveJobSpec struct {
-	// Model is an MPS or LP file, or a job shop.
+	// Model is an MPS or LP file or a job shop, or a folder of them, which gives a result for each.
 	Model Source `json:"model"`
 	// Engine is auto by default: the job-shop engine for a job shop, and SCIP for a MILP.
 	// +optional
@@ -61,13 +61,14 @@ type SolveJobSpec struct {
 	// +optional
 	TimeLimit Duration `json:"timeLimit,omitempty"`
 	// GapLimit stops the solve at this relative gap: 0.008 is 0.8%.
-	// +kubebuilder:validation:Minimum=0
 	// +optional
-	GapLimit float64 `json:"gapLimit,omitempty"`
+	GapLimit Gap `json:"gapLimit,omitempty"`
 	// +kubebuilder:validation:Minimum=1
 	// +optional
 	NodeLimit int64 `json:"nodeLimit,omitempty"`
-	// MemoryLimit stops the solve and keeps its incumbent. In a pod it defaults to three quarters of the pod's limit.
+	// MemoryLimit stops the solve and keeps its incumbent. It is for the whole process, and defaults to
+	// nine tenths of the container's limit.
+	// +kubebuilder:validation:XValidation:rule="type(self) == int ? self >= 1048576 : self.matches('^([0-9.]+[MGTPE]i?|[0-9]{4,}(k|Ki)|[0-9]{7,}|[0-9]{10,}m)$')",message="write a size such as 512Mi or 4Gi: a bare number is bytes, and m is a thousandth of a byte"
 	// +optional
 	MemoryLimit *Quantity `json:"memoryLimit,omitempty"`
 	// Threads defaults to the cores available for the job-shop engine, and to one for SCIP. With more,
@@ -80,6 +81,17 @@ type SolveJobSpec struct {
 	// +kubebuilder:validation:Maximum=2147483647
 	// +optional
 	Seed    int64 `json:"seed,omitempty"`
+	// Schedule says when to look at the model again, and to solve what is new or changed. A local run ignores it.
+	// +optional
+	Schedule Schedule `json:"schedule,omitempty"`
+	// History is a folder that receives each solved model with its solution, for a TrainJob to learn from.
+	// +optional
+	History *Output `json:"history,omitempty"`
+	// Pods share a folder's models, or cooperate on one model. The default is 1. A local run ignores it.
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=1024
+	// +optional
+	Pods int32 `json:"pods,omitempty"`
 	RunSpec `json:",inline"`
 }
 
@@ -112,6 +124,36 @@ type SolveReport struct {
 	// PolicyDecisions counts the branchings that the policy's network chose.
 	// +optional
 	PolicyDecisions *int64 `json:"policyDecisions,omitempty"`
+	// Slowdown is the solve's time over that which the policy's training measured on unseen instances.
+	// For a folder it is the geometric mean over the models that this run solved.
+	// +optional
+	Slowdown *float64 `json:"slowdown,omitempty"`
+	// Models is set for a folder. The figures above are then those of its only model, if it has just one.
+	// +optional
+	Models *ModelCounts `json:"models,omitempty"`
+}
+
+// ModelCounts says how far the models of a folder have got.
+type ModelCounts struct {
+	Total int32 `json:"total"`
+	// Solved counts the models that this run answered.
+	Solved int32 `json:"solved"`
+	// Unchanged counts the models that an earlier run answered.
+	Unchanged int32 `json:"unchanged"`
+	// Failed counts the models that cannot be read, or that stopped with no usable solution.
+	Failed int32 `json:"failed"`
+	// Failures are the first few of those by name. The summary table has them all.
+	// +kubebuilder:validation:MaxItems=5
+	// +optional
+	Failures []ModelFailure `json:"failures,omitempty"`
+}
+
+// ModelFailure is a model of a folder that has no answer.
+type ModelFailure struct {
+	Name string `json:"name"`
+	// ExitCode is what a solve of this model alone would have given.
+	ExitCode int32  `json:"exitCode"`
+	Message  string `json:"message"`
 }
 
 // KindName implements [Resource].
@@ -136,6 +178,7 @@ func (j *SolveJob) Sources() []*Source {
 
 func (j *SolveJob) hashed() any {
 	spec := j.Spec
-	spec.Threads = 0
+	spec.Threads, spec.Pods = 0, 0
+	spec.Schedule, spec.History = "", nil
 	return &spec
 }

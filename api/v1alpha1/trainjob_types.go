@@ -61,10 +61,8 @@ type TrainJobSpec struct {
 	Seed int64 `json:"seed,omitempty"`
 	// Schedule says when to look at the data again, and to retrain if it has changed. It is a cron line
 	// in UTC, such as "0 3 * * 1", "CRON_TZ=Europe/Oslo 0 3 * * 1", "@daily" or "@every 6h".
-	// +kubebuilder:validation:MaxLength=128
-	// +kubebuilder:validation:XValidation:rule="self.matches('^(CRON_TZ=[^ ]+ +)?(@(yearly|annually|monthly|weekly|daily|midnight|hourly)|@every [0-9.hms]+|[-0-9A-Za-z*?,/]+( +[-0-9A-Za-z*?,/]+){4})$')",message="write five cron fields, or a shorthand such as @daily"
 	// +optional
-	Schedule string `json:"schedule,omitempty"`
+	Schedule Schedule `json:"schedule,omitempty"`
 	RunSpec  `json:",inline"`
 }
 
@@ -73,9 +71,8 @@ type BranchingTraining struct {
 	// Instances are models of one family: a folder, a ConfigMap or a generator.
 	Instances Source `json:"instances"`
 	// GapLimit is the gap at which the solves that use the policy will stop.
-	// +kubebuilder:validation:Minimum=0
 	// +optional
-	GapLimit float64 `json:"gapLimit,omitempty"`
+	GapLimit Gap `json:"gapLimit,omitempty"`
 	// Method auto, the default, keeps only what proves faster on unseen instances, and no-network does so
 	// without a branching network. Method paper trains the published network under the published
 	// solver settings, and always keeps it.

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"iter"
+
+	"github.com/espalier-ops/espalier/api/v1alpha1"
 )
 
 // MaxLineBytes is the longest line that counts. It also caps what a pod can put in a status.
@@ -18,6 +20,8 @@ type Line struct {
 	// Progress is the kind's whole report so far, so only the last one matters.
 	Progress json.RawMessage `json:"progress,omitempty"`
 	Chunk    *Chunk          `json:"chunk,omitempty"`
+	// Incumbent follows the chunks of an [IncumbentFile]. Each one replaces the last.
+	Incumbent *v1alpha1.Artifact `json:"incumbent,omitempty"`
 	// Summary is the pod's last line.
 	Summary *Summary `json:"summary,omitempty"`
 }

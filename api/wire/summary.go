@@ -19,6 +19,9 @@ const (
 	maxTerminationBytes = 3000
 )
 
+// ReasonInputMissing goes with [ExitBadInput] when a source names no file, or an empty folder. The file may yet come.
+const ReasonInputMissing = "InputMissing"
+
 // Summary is how an attempt ended.
 type Summary struct {
 	ExitCode int `json:"exitCode"`
@@ -30,6 +33,10 @@ type Summary struct {
 	Notes       []string            `json:"notes,omitempty"`
 	// Report is the kind's own part of the status; see [v1alpha1.Resource.Report].
 	Report json.RawMessage `json:"report,omitempty"`
+	// Unchanged says that a stored result answered the inputs, so the attempt did no work.
+	Unchanged bool `json:"unchanged,omitempty"`
+	// PolicyMissing says that the policy of the policyRef was gone, so the attempt used none.
+	PolicyMissing bool `json:"policyMissing,omitempty"`
 	// Abridged says that the notes and the report did not fit here. The log has them.
 	Abridged bool `json:"abridged,omitempty"`
 }

@@ -46,6 +46,13 @@ type Task struct {
 	ResultInLog bool `json:"resultInLog,omitempty"`
 	// Policy is what the manager pinned for policyRef. For a TrainJob it is the policy in service.
 	Policy *v1alpha1.StoredPolicy `json:"policy,omitempty"`
+	// Keep has the SHA-256 of each policy that is in service or pinned, which pruning must spare.
+	Keep []string `json:"keep,omitempty"`
+	// Incumbent stands in for the stored [IncumbentFile] when Output does not outlive a pod. It may be missing,
+	// or be for another model.
+	Incumbent *v1alpha1.Source `json:"incumbent,omitempty"`
+	// LastGood stands in for the result that [LatestFile] names, in the same case. Its ConfigMap may be missing.
+	LastGood *v1alpha1.Artifacts `json:"lastGood,omitempty"`
 	// MemoryBytes is the pod's memory limit, if it has one.
 	MemoryBytes int64 `json:"memoryBytes,omitempty"`
 }

@@ -456,6 +456,14 @@ spec:
                 maxLength: 51
                 pattern: ^([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,3}$
                 type: string
+              keepResults:
+                description: |-
+                  KeepResults is how many results stay in the output. Older ones are deleted, with checkpoints that no run
+                  will use. The last good result and any policy in service or pinned always stay. By default nothing is deleted.
+                format: int32
+                maximum: 10000
+                minimum: 1
+                type: integer
               maxEvaluations:
                 description: |-
                   MaxEvaluations is the budget, failures included. Raising it continues the run. The default is

@@ -506,6 +506,14 @@ spec:
                 maxLength: 51
                 pattern: ^([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,3}$
                 type: string
+              keepResults:
+                description: |-
+                  KeepResults is how many results stay in the output. Older ones are deleted, with checkpoints that no run
+                  will use. The last good result and any policy in service or pinned always stay. By default nothing is deleted.
+                format: int32
+                maximum: 10000
+                minimum: 1
+                type: integer
               maxFailures:
                 description: |-
                   MaxFailures is how many evaluations may fail before all pods stop. The default is half of the designs.

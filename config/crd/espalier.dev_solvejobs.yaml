@@ -86,6 +86,9 @@ spec:
                   is 0.8%.'
                 minimum: 0
                 type: number
+                x-kubernetes-validations:
+                - message: 'a gap is a fraction below 1: write 0.05 for 5%'
+                  rule: self < 1.0
               gpu:
                 description: GPU asks for GPUs, which only an evaluator's command
                   can use.
@@ -132,6 +135,22 @@ spec:
                 - message: 'fallbackAfter applies only with need: preferred'
                   rule: '!has(self.fallbackAfter) || (has(self.need) && self.need
                     == ''preferred'')'
+              history:
+                description: History is a folder that receives each solved model with
+                  its solution, for a TrainJob to learn from.
+                properties:
+                  uri:
+                    description: 'URI is a folder: a path, or an s3, gs, azblob or
+                      pvc://claim/path address.'
+                    maxLength: 1024
+                    minLength: 1
+                    type: string
+                    x-kubernetes-validations:
+                    - message: a web address cannot be written to
+                      rule: '!self.startsWith(''http://'') && !self.startsWith(''https://'')'
+                required:
+                - uri
+                type: object
               keepJob:
                 description: |-
                   KeepJob is how long a finished run's Job and pods stay, for their logs. The default is 1h.
@@ -139,13 +158,27 @@ spec:
                 maxLength: 51
                 pattern: ^([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,3}$
                 type: string
+              keepResults:
+                description: |-
+                  KeepResults is how many results stay in the output. Older ones are deleted, with checkpoints that no run
+                  will use. The last good result and any policy in service or pinned always stay. By default nothing is deleted.
+                format: int32
+                maximum: 10000
+                minimum: 1
+                type: integer
               memoryLimit:
-                description: MemoryLimit stops the solve and keeps its incumbent.
-                  In a pod it defaults to three quarters of the pod's limit.
+                description: |-
+                  MemoryLimit stops the solve and keeps its incumbent. It is for the whole process, and defaults to
+                  nine tenths of the container's limit.
                 pattern: ^[0-9]{1,19}(\.[0-9]{1,9})?([KMGTPE]i|[numkMGTPE])?$
                 x-kubernetes-int-or-string: true
+                x-kubernetes-validations:
+                - message: 'write a size such as 512Mi or 4Gi: a bare number is bytes,
+                    and m is a thousandth of a byte'
+                  rule: 'type(self) == int ? self >= 1048576 : self.matches(''^([0-9.]+[MGTPE]i?|[0-9]{4,}(k|Ki)|[0-9]{7,}|[0-9]{10,}m)$'')'
               model:
-                description: Model is an MPS or LP file, or a job shop.
+                description: Model is an MPS or LP file or a job shop, or a folder
+                  of them, which gives a result for each.
                 properties:
                   configMap:
                     description: ConfigMap names a ConfigMap in the resource's namespace.
@@ -717,6 +750,13 @@ spec:
                     - mountPath
                     x-kubernetes-list-type: map
                 type: object
+              pods:
+                description: Pods share a folder's models, or cooperate on one model.
+                  The default is 1. A local run ignores it.
+                format: int32
+                maximum: 1024
+                minimum: 1
+                type: integer
               policy:
                 description: Policy is a policy file.
                 properties:
@@ -827,6 +867,15 @@ spec:
                   again.
                 maxLength: 253
                 type: string
+              schedule:
+                description: Schedule says when to look at the model again, and to
+                  solve what is new or changed. A local run ignores it.
+                maxLength: 128
+                type: string
+                x-kubernetes-validations:
+                - message: write five cron fields, or a shorthand such as @daily
+                  rule: self.matches('^(CRON_TZ=[^ ]+ +)?(@(yearly|annually|monthly|weekly|daily|midnight|hourly)|@every
+                    [0-9.hms]+|[-0-9A-Za-z*?,/]+( +[-0-9A-Za-z*?,/]+){4})$')
               seed:
                 format: int64
                 maximum: 2147483647
@@ -1155,6 +1204,55 @@ spec:
                 description: InputDigest is the SHA-256 of the inputs that the result
                   answers.
                 type: string
+              models:
+                description: Models is set for a folder. The figures above are then
+                  those of its only model, if it has just one.
+                properties:
+                  failed:
+                    description: Failed counts the models that cannot be read, or
+                      that stopped with no usable solution.
+                    format: int32
+                    type: integer
+                  failures:
+                    description: Failures are the first few of those by name. The
+                      summary table has them all.
+                    items:
+                      description: ModelFailure is a model of a folder that has no
+                        answer.
+                      properties:
+                        exitCode:
+                          description: ExitCode is what a solve of this model alone
+                            would have given.
+                          format: int32
+                          type: integer
+                        message:
+                          type: string
+                        name:
+                          type: string
+                      required:
+                      - exitCode
+                      - message
+                      - name
+                      type: object
+                    maxItems: 5
+                    type: array
+                  solved:
+                    description: Solved counts the models that this run answered.
+                    format: int32
+                    type: integer
+                  total:
+                    format: int32
+                    type: integer
+                  unchanged:
+                    description: Unchanged counts the models that an earlier run answered.
+                    format: int32
+                    type: integer
+                required:
+                - failed
+                - solved
+                - total
+                - unchanged
+                type: object
               nodes:
                 format: int64
                 type: integer
@@ -1198,6 +1296,11 @@ spec:
                   result, and runID.'
                 type: string
               seconds:
+                type: number
+              slowdown:
+                description: |-
+                  Slowdown is the solve's time over that which the policy's training measured on unseen instances.
+                  For a folder it is the geometric mean over the models that this run solved.
                 type: number
               startTime:
                 format: date-time

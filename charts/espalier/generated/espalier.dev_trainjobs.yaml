@@ -72,6 +72,9 @@ spec:
                       the policy will stop.
                     minimum: 0
                     type: number
+                    x-kubernetes-validations:
+                    - message: 'a gap is a fraction below 1: write 0.05 for 5%'
+                      rule: self < 1.0
                   instances:
                     description: 'Instances are models of one family: a folder, a
                       ConfigMap or a generator.'
@@ -242,6 +245,14 @@ spec:
                 maxLength: 51
                 pattern: ^([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,3}$
                 type: string
+              keepResults:
+                description: |-
+                  KeepResults is how many results stay in the output. Older ones are deleted, with checkpoints that no run
+                  will use. The last good result and any policy in service or pinned always stay. By default nothing is deleted.
+                format: int32
+                maximum: 10000
+                minimum: 1
+                type: integer
               output:
                 description: |-
                   Output is where results are kept. The default is ./results locally, and the chart's default
