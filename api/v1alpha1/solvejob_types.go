@@ -80,7 +80,7 @@ type SolveJobSpec struct {
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=2147483647
 	// +optional
-	Seed    int64 `json:"seed,omitempty"`
+	Seed int64 `json:"seed,omitempty"`
 	// Schedule says when to look at the model again, and to solve what is new or changed. A local run ignores it.
 	// +optional
 	Schedule Schedule `json:"schedule,omitempty"`
@@ -91,7 +91,7 @@ type SolveJobSpec struct {
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=1024
 	// +optional
-	Pods int32 `json:"pods,omitempty"`
+	Pods    int32 `json:"pods,omitempty"`
 	RunSpec `json:",inline"`
 }
 

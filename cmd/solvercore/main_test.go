@@ -91,7 +91,7 @@ func TestAPublicShopIsProvedAndItsScheduleStartsAnotherSolve(t *testing.T) {
 		if got["result"] != "Optimal" || got["objective"] != 55.0 || got["gap"] != 0.0 || got["engine"] != engines[i] {
 			t.Errorf("got %v", got)
 		}
-		if got := s.runJSON("solve", shop, "--engine", engines[1-i], "--warm-start", file, "--gap", "10"); got["objective"] != 55.0 {
+		if got := s.runJSON("solve", shop, "--engine", engines[1-i], "--warm-start", file, "--gap", "99%", "--time-limit", "60"); got["objective"] != 55.0 {
 			t.Errorf("starting from %s gave %v", file, got)
 		}
 	}
@@ -150,16 +150,21 @@ func TestBadInputGetsOneMessage(t *testing.T) {
 	s.write("picture.lp", "\x89PNG\r\n\x1a\n\x00\x00")
 	s.write("fine.lp", "Minimize\n x\nSubject To\n x >= 1\nEnd\n")
 	for want, args := range map[string]string{
-		"absent.mps: no such file":   "solve absent.mps",
-		"empty.mps":                  "solve empty.mps",
-		"cut.mps":                    "solve cut.mps",
-		"picture.lp":                 "solve picture.lp",
-		"--gap must be":              "solve fine.lp --gap -1",
-		"--engine must be":           "solve fine.lp --engine cplex",
-		"no/plan.sol cannot be":      "solve fine.lp --solution no/plan.sol",
-		"unknown flag: --timelimit":  "solve fine.lp --timelimit 1s",
-		`required flag(s) "out"`:     "generate jobshop",
-		"jobshop, deliveries, setco": "generate flowshop --out x",
+		"absent.mps: no such file":      "solve absent.mps",
+		"empty.mps":                     "solve empty.mps",
+		"cut.mps":                       "solve cut.mps",
+		"picture.lp":                    "solve picture.lp",
+		"--gap: a gap is a fraction":    "solve fine.lp --gap 5",
+		"--memory-limit: write a size":  "solve fine.lp --memory-limit 512m",
+		"--threads should be less than": "solve fine.lp --threads 1025",
+		"--time-limit should be a time": "solve fine.lp --time-limit -1",
+		"--method should be one of":     "train . --out p --method best",
+		"--gap should be greater":       "solve fine.lp --gap -1",
+		"--engine should be one of":     "solve fine.lp --engine cplex",
+		"no/plan.sol cannot be":         "solve fine.lp --solution no/plan.sol",
+		"unknown flag: --timelimit":     "solve fine.lp --timelimit 1s",
+		`required flag(s) "out"`:        "generate jobshop",
+		"jobshop, deliveries, setco":    "generate flowshop --out x",
 	} {
 		stdout, stderr := s.run(wire.ExitBadInput, strings.Fields(args)...)
 		if stdout != "" || strings.Count(stderr, "solvercore: ") != 1 || !strings.Contains(stderr, want) {

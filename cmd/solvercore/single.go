@@ -7,16 +7,15 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"math"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
+	"github.com/espalier-ops/espalier/api/validate"
 	"github.com/espalier-ops/espalier/api/wire"
 	"github.com/espalier-ops/espalier/internal/redact"
 	"github.com/espalier-ops/espalier/solvercore/input"
@@ -41,10 +40,13 @@ func (s *single) run(cmd *cobra.Command, resource v1alpha1.Resource, options run
 	if s.output != "" {
 		resource.RunSpec().Output = &v1alpha1.Output{URI: s.output}
 	}
+	if err := validate.Resource(resource); err != nil {
+		return input.Errorf("%s", inTermsOfFlags(cmd.Flags(), err.Error()))
+	}
 	if err := checkDestination(s.copyTo); err != nil {
 		return err
 	}
-	options.Fresh = true
+	options.Fresh, options.Checked = true, true
 	summary := executeShowing(cmd.Context(), cmd.ErrOrStderr(), resource, options)
 	copyErr := s.copyOut(context.WithoutCancel(cmd.Context()), options, summary.Artifacts, wanted)
 	if err := errors.Join(s.print(cmd, summary), copyErr); err != nil {
@@ -117,28 +119,4 @@ func resourceName(file string) string {
 	stem, _, _ := strings.Cut(filepath.Base(redact.Addresses(file)), ".")
 	name := notInName.ReplaceAllString(strings.ToLower(stem), "-")
 	return cmp.Or(strings.Trim(name[:min(len(name), 63)], "-"), "unnamed")
-}
-
-func durationField(flag string, value time.Duration) (v1alpha1.Duration, error) {
-	switch {
-	case value < 0:
-		return "", input.Errorf("--%s cannot be negative", flag)
-	case value == 0:
-		return "", nil
-	}
-	return v1alpha1.Duration(value.String()), nil
-}
-
-// checkSearchFlags holds flags to the ranges that a resource's schema sets.
-func checkSearchFlags(gap float64, threads int32, seed int64) error {
-	const maxThreads = 1024
-	switch {
-	case !(gap >= 0) || math.IsInf(gap, 0):
-		return input.Errorf("--gap must be 0 or more: 0.008 is 0.8%%")
-	case threads < 0 || threads > maxThreads:
-		return input.Errorf("--threads must be from 1 to %d", maxThreads)
-	case seed < 0 || seed > math.MaxInt32:
-		return input.Errorf("--seed must be from 0 to %d", math.MaxInt32)
-	}
-	return nil
 }

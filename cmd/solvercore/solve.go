@@ -1,13 +1,10 @@
 package main
 
 import (
-	"cmp"
 	"encoding/json"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -21,7 +18,6 @@ type solveFlags struct {
 	single
 	job                            v1alpha1.SolveJob
 	policy, warmStart, memoryLimit string
-	timeLimit                      time.Duration
 }
 
 func newSolve() *cobra.Command {
@@ -47,8 +43,8 @@ func newSolve() *cobra.Command {
 	spec, flags := &f.job.Spec, cmd.Flags()
 	flags.StringVar(&f.policy, "policy", "", "a policy `FILE` from solvercore train")
 	flags.StringVar((*string)(&spec.Engine), "engine", "auto", "auto, scip or jobshop")
-	flags.DurationVar(&f.timeLimit, "time-limit", 0, "stop after this wall-clock time, such as 60s")
-	flags.Float64Var(&spec.GapLimit, "gap", 0, "stop at this relative gap: 0.008 is 0.8%")
+	flags.Var((*durationFlag)(&spec.TimeLimit), "time-limit", "stop after this wall-clock time, such as 60s or 2h; a bare number is seconds")
+	flags.Var((*gapFlag)(&spec.GapLimit), "gap", "stop at this relative gap, such as 0.008 or 0.8%")
 	flags.Int64Var(&spec.NodeLimit, "node-limit", 0, "stop after this many nodes")
 	flags.StringVar(&f.memoryLimit, "memory-limit", "", "stop at this much memory, such as 4Gi")
 	flags.Int32Var(&spec.Threads, "threads", 0, "threads to use (default: all cores for the job-shop engine, 1 for SCIP)")
@@ -59,16 +55,10 @@ func newSolve() *cobra.Command {
 	return cmd
 }
 
-// complete checks the flags, and puts those that need converting into the job.
-func (f *solveFlags) complete(model string) (err error) {
+// complete puts the flags that need converting into the job.
+func (f *solveFlags) complete(model string) error {
 	spec := &f.job.Spec
 	f.job.Name, spec.Model.URI = resourceName(model), model
-	if !slices.Contains([]v1alpha1.Engine{v1alpha1.EngineAuto, v1alpha1.EngineSCIP, v1alpha1.EngineJobShop}, spec.Engine) {
-		return input.Errorf("--engine must be auto, scip or jobshop")
-	}
-	if spec.NodeLimit < 0 {
-		return input.Errorf("--node-limit cannot be negative")
-	}
 	if f.policy != "" {
 		spec.Policy = &v1alpha1.Source{URI: f.policy}
 	}
@@ -76,10 +66,9 @@ func (f *solveFlags) complete(model string) (err error) {
 		spec.WarmStart = &v1alpha1.Source{URI: f.warmStart}
 	}
 	if f.memoryLimit != "" {
-		if err := json.Unmarshal([]byte(strconv.Quote(f.memoryLimit)), &spec.MemoryLimit); err != nil || spec.MemoryLimit.Sign() <= 0 {
+		if err := json.Unmarshal([]byte(strconv.Quote(f.memoryLimit)), &spec.MemoryLimit); err != nil {
 			return input.Errorf("--memory-limit: %q is not a size such as 500Mi or 4Gi", f.memoryLimit)
 		}
 	}
-	spec.TimeLimit, err = durationField("time-limit", f.timeLimit)
-	return cmp.Or(err, checkSearchFlags(spec.GapLimit, spec.Threads, spec.Seed))
+	return nil
 }

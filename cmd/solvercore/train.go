@@ -1,14 +1,9 @@
 package main
 
 import (
-	"cmp"
-	"slices"
-	"time"
-
 	"github.com/spf13/cobra"
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
-	"github.com/espalier-ops/espalier/solvercore/input"
 	"github.com/espalier-ops/espalier/solvercore/policy"
 	"github.com/espalier-ops/espalier/solvercore/run"
 )
@@ -16,7 +11,6 @@ import (
 func newTrain() *cobra.Command {
 	var (
 		common    single
-		budget    time.Duration
 		branching v1alpha1.BranchingTraining
 		job       = v1alpha1.TrainJob{Spec: v1alpha1.TrainJobSpec{Branching: &branching}}
 	)
@@ -28,27 +22,16 @@ func newTrain() *cobra.Command {
 		Example: `  solvercore train history/ --out deliveries.safetensors --gap 0.008
   solvercore train s3://plans/history/ --out deliveries.safetensors --budget 1h`,
 		Args: cobra.MinimumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			switch {
-			case !slices.Contains([]string{"auto", "no-network", "paper"}, branching.Method):
-				return input.Errorf("--method must be auto, no-network or paper")
-			case branching.NetworkLevels < 0:
-				return input.Errorf("--network-levels cannot be negative")
-			case !slices.Contains([]string{"auto", "cpu", "cuda"}, spec.Device):
-				return input.Errorf("--device must be auto, cpu or cuda")
-			}
+		RunE: func(cmd *cobra.Command, args []string) error {
 			job.Name, branching.Instances.URI = resourceName(common.copyTo), args[0]
-			spec.Budget, err = durationField("budget", budget)
-			if err := cmp.Or(err, checkSearchFlags(branching.GapLimit, spec.Threads, spec.Seed)); err != nil {
-				return err
-			}
 			return common.run(cmd, &job, run.Options{MoreInstances: args[1:]}, v1alpha1.PolicyFile)
 		},
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&common.copyTo, "out", "", "write the policy to this `FILE`")
-	flags.DurationVar(&budget, "budget", policy.DefaultBudget, "wall-clock time for the whole training")
-	flags.Float64Var(&branching.GapLimit, "gap", 0, "the gap at which your solves stop: 0.008 is 0.8%")
+	spec.Budget = v1alpha1.Duration(policy.DefaultBudget.String())
+	flags.Var((*durationFlag)(&spec.Budget), "budget", "wall-clock time for the whole training")
+	flags.Var((*gapFlag)(&branching.GapLimit), "gap", "the gap at which your solves stop, such as 0.008 or 0.8%")
 	flags.StringVar(&branching.Method, "method", "auto", "auto keeps only what proves faster; no-network is auto without the network; paper always keeps the published network")
 	flags.Int32Var(&branching.NetworkLevels, "network-levels", 0, "let the network branch in only this many top levels of the tree (default: all)")
 	flags.StringVar(&spec.Device, "device", "auto", "auto, cpu or cuda")

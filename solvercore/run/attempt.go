@@ -9,8 +9,10 @@ import (
 	"time"
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
+	"github.com/espalier-ops/espalier/api/validate"
 	"github.com/espalier-ops/espalier/api/wire"
 	"github.com/espalier-ops/espalier/internal/redact"
+	"github.com/espalier-ops/espalier/solvercore/input"
 	"github.com/espalier-ops/espalier/solvercore/report"
 	"github.com/espalier-ops/espalier/solvercore/run/inputs"
 	"github.com/espalier-ops/espalier/solvercore/run/kind"
@@ -41,6 +43,11 @@ func newAttempt(resource v1alpha1.Resource, options Options) *attempt {
 }
 
 func (a *attempt) run(ctx context.Context) (wire.Summary, error) {
+	if !a.options.Checked {
+		if err := validate.Resource(a.resource); err != nil {
+			return wire.Summary{}, input.Errorf("%w", err)
+		}
+	}
 	scratch, err := os.MkdirTemp("", "espalier-")
 	if err != nil {
 		return wire.Summary{}, err

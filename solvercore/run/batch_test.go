@@ -130,7 +130,7 @@ func TestBadBatchesAreRefused(t *testing.T) {
 	for spec, want := range map[string]string{
 		"": "exactly one of designs and sample",
 		"sample: {count: 1}, designs: {inline: x}":                     "exactly one of designs and sample",
-		"sample: {method: sobol}":                                      "set count",
+		"sample: {method: sobol}":                                      "need count",
 		"sample: {method: grid, count: 5}":                             "only levels",
 		"sample: {method: grid, levels: 9}":                            "limit of 10000000 designs",
 		"sample: {count: 500, rowsPerPoint: 102}":                      "101 rows",

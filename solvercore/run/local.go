@@ -28,7 +28,7 @@ func (m *Manifests) Run(ctx context.Context, runner Runner) (ran []v1alpha1.Reso
 		if slices.Contains(ran, resource.Resource) {
 			return
 		}
-		options := Options{Site: inputs.Site{BaseDir: resource.baseDir, ConfigMaps: m.configMap}}
+		options := Options{Site: inputs.Site{BaseDir: resource.baseDir, ConfigMaps: m.configMap}, Checked: true}
 		if use := resource.PolicyUse(); use != nil && use.PolicyRef != nil {
 			if trainJob, found := m.trainJob(resource.GetNamespace(), use.PolicyRef.Name); found {
 				start(trainJob)

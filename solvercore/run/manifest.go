@@ -9,6 +9,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -18,6 +19,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
+	"github.com/espalier-ops/espalier/api/validate"
 	"github.com/espalier-ops/espalier/api/wire"
 	"github.com/espalier-ops/espalier/solvercore/input"
 )
@@ -97,7 +99,7 @@ func (m *Manifests) add(document []byte, baseDir string) error {
 	case resource == nil || head.APIVersion != v1alpha1.GroupVersion.String():
 		return fmt.Errorf("%s %s is unknown; %s has %s", head.APIVersion, head.Kind, v1alpha1.GroupVersion, kindNames())
 	}
-	if err := decodeResource(data, resource); err != nil {
+	if err := cmp.Or(checkKeys(data), decodeResource(data, resource)); err != nil {
 		return fmt.Errorf("%s %s: %w", head.Kind, head.Name, err)
 	}
 	m.resources = append(m.resources, placedResource{resource, baseDir})
@@ -112,12 +114,23 @@ func kindNames() string {
 	return strings.Join(names, ", ")
 }
 
+// checkKeys refuses a key, such as the name of an environment variable, that YAML has turned into true or false.
+func checkKeys(data []byte) error {
+	if key := booleanKey.FindSubmatch(data); key != nil {
+		return fmt.Errorf("a key reads as %s: %s", key[1], validate.QuotingAdvice)
+	}
+	return nil
+}
+
+// booleanKey matches compact JSON. Within a string, the quotes would be escaped.
+var booleanKey = regexp.MustCompile(`[{,]"(true|false)":`)
+
 func decodeResource(data []byte, resource v1alpha1.Resource) error {
 	unknownFields, err := strictjson.UnmarshalStrict(data, resource)
 	if err == nil && len(unknownFields) > 0 {
 		return errors.Join(unknownFields...)
 	}
-	if schemaErr := checkSchema(resource.KindName(), data); schemaErr != nil || err != nil {
+	if schemaErr := validate.JSON(resource.KindName(), data); schemaErr != nil || err != nil {
 		return cmp.Or(schemaErr, err) // the schema words a wrong type better than the decoder does
 	}
 	// The name and namespace become folders.

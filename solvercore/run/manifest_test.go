@@ -19,7 +19,7 @@ func TestWhatAClusterRefusesIsRefusedLocally(t *testing.T) {
 		`unknown field "spec.gaplimit"`:        solveJobHead + "spec: {model: {uri: a}, gaplimit: 0.1}",
 		"spec.gapLimit should be greater than": solveJobHead + "spec: {model: {uri: a}, gapLimit: -1}",
 		"spec.timeLimit must be of type":       solveJobHead + "spec: {model: {uri: a}, timeLimit: 60}",
-		"spec.timeLimit should match":          solveJobHead + "spec: {model: {uri: a}, timeLimit: soon}",
+		"spec.timeLimit should be a time":      solveJobHead + "spec: {model: {uri: a}, timeLimit: soon}",
 		"spec.engine should be one of":         solveJobHead + "spec: {model: {uri: a}, engine: cplex}",
 		"spec.model is required":               solveJobHead + "spec: {seed: 1}",
 		"spec is required":                     solveJobHead,
@@ -29,8 +29,9 @@ func TestWhatAClusterRefusesIsRefusedLocally(t *testing.T) {
 			strings.Replace(solveJobHead, "SolveJob", "Solve", 1),
 		"for the manager": strings.Replace(solveJobHead, "SolveJob", "SimulationBatch", 1) +
 			"spec: {evaluator: {builtin: psig20}, optimizeRun: {name: a, runHash: '0123456789abcdef', batch: 1}}",
-		"needs apiVersion": "just text",
-		"no resource":      "# nothing\n",
+		"a key reads as false: YAML reads y, n,": solveJobHead + "spec: {model: {uri: a}, pod: {labels: {N: a}}}",
+		"needs apiVersion":                       "just text",
+		"no resource":                            "# nothing\n",
 	} {
 		name := saveText(t, filepath.Join(t.TempDir(), "job.yaml"), text)
 		if _, err := run.ReadManifests([]string{name}); !input.IsError(err) || !strings.Contains(err.Error(), want) || !strings.HasPrefix(err.Error(), name) {

@@ -50,6 +50,7 @@ func (p Pod) options(task *wire.Task) (Options, error) {
 			_ = wire.WriteLine(p.Log, wire.Line{Progress: progress.Report}) // lost progress must not end a run
 		},
 		ProgressInterval: logInterval,
+		Checked:          true,
 		RunHash:          task.RunHash,
 		Output:           task.Output,
 		Shard:            kind.Shard{Index: index, Count: count},

@@ -48,6 +48,8 @@ type Options struct {
 
 	// The manager decides the rest for a work pod.
 
+	// Checked says that the spec has been validated. A cluster may have done so under an earlier version's rules, which then stand.
+	Checked bool
 	// RunHash and Output replace those that follow from the spec.
 	RunHash, Output string
 	Room            results.Room

@@ -77,7 +77,7 @@ func catalogue(size int) map[string]string {
 var tasks = []task{
 	{"solve: columns of an LP file", [3]int{10, 10_000, 100_000}, model, []string{"solve model.lp"}},
 	{"SolveJob: the same", [3]int{10, 10_000, 100_000}, model, []string{"run run.yaml"}},
-	{"solve: operations in a table, to a first schedule", [3]int{40, 10_000, 100_000}, plan, []string{"solve plan.csv --gap 100"}},
+	{"solve: operations in a table, to a first schedule", [3]int{40, 10_000, 100_000}, plan, []string{"solve plan.csv --gap 0.99"}},
 	{"OptimizeRun: catalogue rows, 50 evaluations in Python", [3]int{10, 10_000, 100_000}, catalogue, []string{"run run.yaml"}},
 	{"SimulationBatch: rows of designs, in Python", [3]int{10, 10_000, 100_000}, designs, []string{"run run.yaml"}},
 	{"SimulationBatch: samples of psig20", [3]int{10, 10_000, 100_000}, batch, []string{"run run.yaml"}},

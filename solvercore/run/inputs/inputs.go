@@ -82,9 +82,6 @@ func (in *Inputs) isOurs(name string) bool {
 }
 
 func (in *Inputs) fetch(ctx context.Context, fetcher store.Fetcher, field string, source *v1alpha1.Source) (files []store.File, err error) {
-	if err := CheckSource(field, source); err != nil {
-		return nil, err
-	}
 	switch {
 	case source.Generate != nil:
 		return nil, input.Errorf("%s cannot be generated", field)
@@ -103,18 +100,6 @@ func (in *Inputs) fetch(ctx context.Context, fetcher store.Fetcher, field string
 		return nil, input.Errorf("%s: its SHA-256 is %s, not the expected %s", field, digest, source.SHA256)
 	}
 	return files, nil
-}
-
-// CheckSource applies the rules that a cluster checks with CEL.
-func CheckSource(field string, source *v1alpha1.Source) error {
-	set := []bool{source.URI != "", source.ConfigMap != nil, source.Inline != "", source.Generate != nil}
-	if len(slices.DeleteFunc(set, func(isSet bool) bool { return !isSet })) != 1 {
-		return input.Errorf("%s: set exactly one of uri, configMap, inline and generate", field)
-	}
-	if source.Generate != nil && source.SHA256 != "" {
-		return input.Errorf("%s: sha256 does not apply to generate", field)
-	}
-	return nil
 }
 
 func (in *Inputs) fetchURI(ctx context.Context, fetcher store.Fetcher, field, uri string) ([]store.File, error) {

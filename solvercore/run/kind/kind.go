@@ -7,13 +7,12 @@ import (
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
 	"github.com/espalier-ops/espalier/api/wire"
-	"github.com/espalier-ops/espalier/solvercore/input"
 	"github.com/espalier-ops/espalier/solvercore/run/inputs"
 	"github.com/espalier-ops/espalier/solvercore/run/results"
 	"github.com/espalier-ops/espalier/solvercore/store"
 )
 
-// A Job is one kind's part of a run.
+// A Job is one kind's part of a run. Its spec has passed the rules of its kind's definition.
 type Job interface {
 	// Load fetches the inputs through [Env.Inputs], which records their digest.
 	Load(ctx context.Context) error
@@ -94,8 +93,6 @@ func (e Env) PolicyFile(ctx context.Context, use *v1alpha1.PolicyUse) (*store.Fi
 	var file store.File
 	var err error
 	switch {
-	case use.Policy != nil && use.PolicyRef != nil:
-		return nil, input.Errorf("spec: set policy or policyRef, not both")
 	case use.Policy != nil:
 		file, err = e.Inputs.File(ctx, "spec.policy", use.Policy)
 	case use.PolicyRef == nil:

@@ -41,9 +41,6 @@ func Read(file store.File, readShop ShopReader) (Problem, error) {
 
 // FirstGenerated makes a generate source's first instance, whose text stands for the series in the input digest.
 func FirstGenerated(in *inputs.Inputs, field string, source *v1alpha1.Source) (Problem, error) {
-	if err := inputs.CheckSource(field, source); err != nil {
-		return Problem{}, err
-	}
 	series := source.Generate
 	first, err := generate.New(series.Family, series.Size, series.Seed, 0)
 	if err != nil {

@@ -49,9 +49,6 @@ func NewBatch(env kind.Env, resource *v1alpha1.SimulationBatch, builtins []evalu
 }
 
 func (j *batchJob) Load(ctx context.Context) (err error) {
-	if err := j.checkSpec(); err != nil {
-		return err
-	}
 	if j.evaluator, err = loadEvaluator(ctx, j.env, j.builtins, &j.spec.Evaluator); err != nil {
 		return err
 	}

@@ -6,28 +6,10 @@ import (
 	"os"
 
 	"github.com/espalier-ops/espalier/solvercore/batch"
-	"github.com/espalier-ops/espalier/solvercore/input"
 	"github.com/espalier-ops/espalier/solvercore/space"
 )
 
 const defaultGridLevels = 3
-
-// checkSpec applies the rules that a cluster checks with CEL.
-func (j *batchJob) checkSpec() error {
-	spec, sample := j.spec, j.spec.Sample
-	switch {
-	case spec.OptimizeRun == nil && (spec.Designs == nil) == (sample == nil):
-		return input.Errorf("spec: set exactly one of designs and sample")
-	case sample == nil && (spec.Catalog != nil || len(spec.Catalogs) > 0 || len(spec.Variables) > 0):
-		return input.Errorf("spec: catalog, catalogs and variables apply only to a sample")
-	case sample == nil:
-	case sample.Method == "grid" && (sample.Count > 0 || sample.RowsPerPoint > 0):
-		return input.Errorf("spec.sample: a grid takes only levels")
-	case sample.Method != "grid" && (sample.Count == 0 || sample.Levels > 0):
-		return input.Errorf("spec.sample: set count; levels applies only to a grid")
-	}
-	return nil
-}
 
 func (j *batchJob) loadDesigns(ctx context.Context) (err error) {
 	switch {

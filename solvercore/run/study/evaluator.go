@@ -47,16 +47,9 @@ func (e loadedEvaluator) publishTrajectory(ctx context.Context, result *results.
 
 // loadEvaluator prepares spec.evaluator, and makes it part of the input digest.
 func loadEvaluator(ctx context.Context, env kind.Env, builtins []evaluate.Builtin, spec *v1alpha1.Evaluator) (loaded loadedEvaluator, err error) {
-	switch isBuiltin := spec.Builtin != ""; {
-	case isBuiltin == (len(spec.Command) > 0):
-		return loaded, input.Errorf("spec.evaluator: set exactly one of builtin and command")
-	case isBuiltin && (spec.Image != "" || len(spec.Files) > 0 || len(spec.Env) > 0):
-		return loaded, input.Errorf("spec.evaluator: image, files and env apply only to a command")
-	case !isBuiltin && len(spec.Options) > 0:
-		return loaded, input.Errorf("spec.evaluator: options apply only to a builtin")
-	case isBuiltin:
+	if spec.Builtin != "" {
 		loaded, err = loadBuiltin(builtins, spec)
-	default:
+	} else {
 		loaded, err = loadProgram(ctx, env, spec)
 	}
 	if err == nil {
@@ -171,9 +164,6 @@ func loadSpace(ctx context.Context, env kind.Env, field string, spec *v1alpha1.D
 func loadCatalog(ctx context.Context, env kind.Env, field string, spec *v1alpha1.DesignSpace) (space.Catalog, error) {
 	sources := spec.Catalogs
 	if spec.Catalog != nil {
-		if len(sources) > 0 {
-			return space.Catalog{}, input.Errorf("%s: set catalog or catalogs, not both", field)
-		}
 		sources = []v1alpha1.NamedSource{{Source: *spec.Catalog}}
 	}
 	tables := make([]*space.Table, len(sources))

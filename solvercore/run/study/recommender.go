@@ -38,12 +38,6 @@ func NewRecommender(env kind.Env, resource *v1alpha1.TrainJob, builtins []evalua
 func (j *recommenderJob) Load(ctx context.Context) (err error) {
 	const field = "spec.recommender"
 	spec := j.spec.Recommender
-	if j.spec.Branching != nil {
-		return input.Errorf("spec: set exactly one of branching and recommender")
-	}
-	if j.spec.Device == "cuda" {
-		return input.Errorf("this version trains on the CPU only; use device auto or cpu")
-	}
 	var builtin loadedEvaluator
 	if spec.Builtin != "" {
 		if builtin, err = loadEvaluator(ctx, j.env, j.builtins, &v1alpha1.Evaluator{Builtin: spec.Builtin}); err != nil {

@@ -41,12 +41,6 @@ func New(env kind.Env, resource *v1alpha1.TrainJob, moreInstances []string) kind
 }
 
 func (j *job) Load(ctx context.Context) (err error) {
-	if j.spec.Branching == nil {
-		return input.Errorf("spec: set branching or recommender")
-	}
-	if j.spec.Device == "cuda" {
-		return input.Errorf("this version trains on the CPU only; use device auto or cpu")
-	}
 	const field = "spec.branching.instances"
 	source := &j.spec.Branching.Instances
 	var read func(int) (problem.Problem, error)

@@ -1,0 +1,128 @@
+// Package validate checks a resource as the API server would, against the definitions in config/crd.
+// So each rule is written once, as a marker in api/v1alpha1, and holds for a command, a local file and a cluster.
+package validate
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"k8s.io/kube-openapi/pkg/validation/spec"
+	"k8s.io/kube-openapi/pkg/validation/strfmt"
+	openapi "k8s.io/kube-openapi/pkg/validation/validate"
+	strictjson "sigs.k8s.io/json"
+	"sigs.k8s.io/yaml"
+
+	"github.com/espalier-ops/espalier/api/v1alpha1"
+	"github.com/espalier-ops/espalier/config/crd"
+)
+
+// Resource checks a resource's spec. Each problem in the error starts with its field, such as spec.gapLimit.
+func Resource(resource v1alpha1.Resource) error {
+	data, err := json.Marshal(resource)
+	if err != nil {
+		return err
+	}
+	return JSON(resource.KindName(), data)
+}
+
+// JSON is [Resource] for one that is not decoded yet, and so may hold values of the wrong type.
+func JSON(kind string, data []byte) error {
+	schema, err := schemas[kind]()
+	if err != nil {
+		return err
+	}
+	var object struct {
+		Spec map[string]any `json:"spec"`
+	}
+	if err := strictjson.UnmarshalCaseSensitivePreserveInts(data, &object); err != nil || object.Spec == nil {
+		return errors.New("spec is required")
+	}
+	dropNulls(object.Spec)
+	var problems []string
+	for _, problem := range openapi.NewSchemaValidator(schema, nil, "spec", strfmt.Default).Validate(object.Spec).Errors {
+		problems = append(problems, reword(problem.Error()))
+	}
+	if problems == nil { // the rules assume the right types
+		problems = brokenRules("spec", schema, object.Spec)
+	}
+	if problems == nil {
+		return nil
+	}
+	slices.Sort(problems)
+	return errors.New(strings.Join(problems, "; "))
+}
+
+// QuotingAdvice explains YAML's commonest surprise.
+const QuotingAdvice = "YAML reads y, n, yes, no, on and off as true or false, so put it in quotes"
+
+var durationMismatch = regexp.MustCompile(`should match '.*\(ms\|s\|m\|h\).*'`)
+
+// reword adds what to do to the validator's least helpful messages.
+func reword(problem string) string {
+	problem = strings.Replace(problem, " in body", "", 1)
+	switch {
+	case strings.HasSuffix(problem, `must be of type string: "boolean"`):
+		return problem + " (" + QuotingAdvice + ")"
+	case strings.Contains(problem, "must be of type string:"):
+		return problem + " (put it in quotes, with its unit if it is a time)"
+	}
+	return durationMismatch.ReplaceAllString(problem, "should be a time such as 90s, 20m or 1h30m")
+}
+
+// dropNulls treats a field with no value as absent, as the API server does.
+func dropNulls(value any) {
+	switch value := value.(type) {
+	case []any:
+		for _, item := range value {
+			dropNulls(item)
+		}
+	case map[string]any:
+		for name, inner := range value {
+			if inner == nil {
+				delete(value, name)
+			}
+			dropNulls(inner)
+		}
+	}
+}
+
+// schemas reads each kind's definition when it is first needed.
+var schemas = func() map[string]func() (*spec.Schema, error) {
+	byKind := map[string]func() (*spec.Schema, error){}
+	for _, resource := range v1alpha1.Kinds() {
+		byKind[resource.KindName()] = sync.OnceValues(func() (*spec.Schema, error) { return specSchema(resource.KindName()) })
+	}
+	return byKind
+}()
+
+func specSchema(kind string) (*spec.Schema, error) {
+	names, err := fs.Glob(crd.Files, "*_"+strings.ToLower(kind)+"*")
+	if err != nil || len(names) != 1 {
+		return nil, fmt.Errorf("no schema for %s is built in", kind)
+	}
+	text, err := crd.Files.ReadFile(names[0])
+	if err != nil {
+		return nil, err
+	}
+	var definition struct {
+		Spec struct {
+			Versions []struct {
+				Schema struct {
+					OpenAPIV3Schema struct {
+						Properties struct{ Spec spec.Schema }
+					}
+				}
+			}
+		}
+	}
+	if err := yaml.Unmarshal(text, &definition); err != nil {
+		return nil, err
+	}
+	return &definition.Spec.Versions[0].Schema.OpenAPIV3Schema.Properties.Spec, nil
+}
