@@ -6,17 +6,17 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
-	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
 	"github.com/espalier-ops/espalier/api/wire"
+	"github.com/espalier-ops/espalier/controllers/diagnose"
+	"github.com/espalier-ops/espalier/controllers/internal/fake"
 )
-
-const foreignEvaluator = "evaluator: {image: 'example.com/gearbox:1', command: [python3, gearbox.py]}, variables: [{name: x, min: 0, max: 1}], "
 
 func (w *world) batch(more string) *v1alpha1.SimulationBatch {
 	w.Helper()
@@ -25,10 +25,8 @@ func (w *world) batch(more string) *v1alpha1.SimulationBatch {
 
 func (w *world) optimize(more string) *v1alpha1.OptimizeRun {
 	w.Helper()
-	return w.apply("OptimizeRun", "gearbox", foreignEvaluator+more).(*v1alpha1.OptimizeRun)
+	return w.apply("OptimizeRun", "gearbox", fake.Specs["OptimizeRun"]+more).(*v1alpha1.OptimizeRun)
 }
-
-func shardDone() wire.Summary { return wire.Summary{Reason: wire.ReasonShardDone} }
 
 func TestBatchIsOneIndexedJobReadThroughOnePod(t *testing.T) {
 	w := newWorld(t)
@@ -46,11 +44,11 @@ func TestBatchIsOneIndexedJobReadThroughOnePod(t *testing.T) {
 		}
 		return ""
 	})
-	w.exit(pods[0], shardDone())
-	w.exit(pods[1], shardDone())
+	w.exit(pods[0], fake.ShardDone())
+	w.exit(pods[1], fake.ShardDone())
 	w.wantJobsCreated(1)
-	w.await(batch, running, reasonRunning)
-	w.exit(pods[2], done("Finished", `{"total":10000,"succeeded":10000}`, map[string][]byte{"results.csv": nil}))
+	w.await(batch, running, diagnose.Running)
+	w.exit(pods[2], fake.Done("Finished", `{"total":10000,"succeeded":10000}`, map[string][]byte{"results.csv": nil}))
 	w.await(batch, succeeded, "Finished")
 	want(t, "the result", batch.Status.Artifacts.Files[0].Name, "results.csv")
 }
@@ -77,8 +75,7 @@ func TestFailureThresholdStopsEveryPodAndKeepsTheStatusSmall(t *testing.T) {
 	if status, _ := json.Marshal(batch.Status); len(status) > 16<<10 {
 		t.Errorf("the status has %d bytes", len(status))
 	}
-	want(t, "what the Job does on that exit", actionOnExit(job, wire.ExitNoSolution), batchv1.PodFailurePolicyActionFailJob)
-	w.skip(2*windDown, batch) // should the Job controller not stop the other pod
+	w.skip(2*time.Minute, batch) // should the Job controller not stop the other pod
 	w.awaitGone(job)
 }
 
@@ -90,7 +87,7 @@ func TestEvaluatorImageNeedsNothingOfOurs(t *testing.T) {
 	want(t, "the init container", install.Image+" "+strings.Join(install.Command, " "), w.options.Image+" /espalier/static/solvercore install /espalier/tools")
 	want(t, "the work container", solver.Image+" "+solver.Command[0], "example.com/gearbox:1 /espalier/tools/solvercore")
 	want(t, "the certificates", envOf(job, "SSL_CERT_FILE"), "/espalier/tools/ca-certificates.crt")
-	_, tools := w.mountAt(job, toolsFolder)
+	_, tools := w.mountAt(job, "/espalier/tools")
 	want(t, "the shared volume", tools.Name, install.VolumeMounts[0].Name)
 	want(t, "spreading", envOf(job, wire.SpreadEnv), "")
 }
@@ -125,15 +122,15 @@ func TestSpreadRunKeepsOneBatch(t *testing.T) {
 	want(t, "the parent's hash", first.Spec.OptimizeRun.RunHash, run.Status.RunHash)
 	shards := w.job(first)
 	want(t, "the batch's output", w.task(shards).Output, "pvc://shared/out")
-	w.exit(w.newPod(shards), shardDone())
+	w.exit(w.newPod(shards), fake.ShardDone())
 	w.endJob(shards, "", 0)
 	w.await(first, succeeded, wire.ReasonShardDone)
 
 	w.restartManager()
 	w.printProgress(pod, `{"batch":2}`)
-	w.finish(w.job(w.onlyBatch(2)), badInput())
-	w.awaitEvent(run, corev1.EventTypeWarning, reasonBatchFailed)
-	w.await(run, running, reasonRunning)
+	w.finish(w.job(w.onlyBatch(2)), fake.BadInput())
+	w.awaitEvent(run, corev1.EventTypeWarning, diagnose.BatchFailed)
+	w.await(run, running, diagnose.Running)
 
 	w.optimize(spec + "suspend: true")
 	w.onlyBatch(0)
@@ -141,14 +138,8 @@ func TestSpreadRunKeepsOneBatch(t *testing.T) {
 	w.optimize(spec)
 	pod = w.runPod(w.job(run, job))
 	want(t, "the same batch after a resume", w.onlyBatch(2).Status.State.Finished(), false)
-	w.exit(pod, done("BudgetSpent", `{"batch":2,"best":{"objective":1.5,"feasible":true,"evaluation":7,"inputs":{"x":0.1,"bore":25}}}`, nil))
+	w.exit(pod, fake.Done("BudgetSpent", `{"batch":2,"best":{"objective":1.5,"feasible":true,"evaluation":7,"inputs":{"x":0.1,"bore":25}}}`, nil))
 	w.await(run, succeeded, "BudgetSpent")
 	want(t, "the best inputs", string(run.Status.Best.Inputs.Raw), `{"bore":25,"x":0.1}`)
 	w.onlyBatch(0)
-}
-
-func TestBatchCannotClaimAnotherRunsFolder(t *testing.T) {
-	w := newWorld(t)
-	batch := w.apply("SimulationBatch", "stray", "evaluator: {builtin: psig20}, optimizeRun: {name: other, runHash: '0123456789abcdef', batch: 1}")
-	w.await(batch, failed, reasonInvalidSettings, "spec.optimizeRun")
 }

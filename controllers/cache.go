@@ -16,14 +16,16 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
+	"github.com/espalier-ops/espalier/controllers/children"
+	"github.com/espalier-ops/espalier/controllers/podoutput"
 )
 
 // CacheOptions keep the manager small on a large cluster. It sees only its own Jobs and pods, only the
 // metadata of ConfigMaps and only the warnings that no status shows, and keeps only the fields it reads.
 // With no namespaces it watches all.
 func CacheOptions(namespaces []string) cache.Options {
-	ours := cache.ByObject{Label: labels.SelectorFromSet(labels.Set{labelManagedBy: managerName})}
-	warnings := fields.ParseSelectorOrDie("type=Warning,reason!=FailedScheduling,reason!=BackOff,reason!=Unhealthy,reason!=Failed,reportingComponent!=" + managerName)
+	ours := cache.ByObject{Label: labels.SelectorFromSet(labels.Set{children.LabelManagedBy: children.Manager})}
+	warnings := fields.ParseSelectorOrDie("type=Warning,reason!=FailedScheduling,reason!=BackOff,reason!=Unhealthy,reason!=Failed,reportingComponent!=" + children.Manager)
 	options := cache.Options{
 		ReaderFailOnMissingInformer: true,
 		NewInformer:                 newPagingInformer,
@@ -87,7 +89,7 @@ func strip(object any) (any, error) {
 			ObjectMeta:     object.ObjectMeta,
 			InvolvedObject: corev1.ObjectReference{Kind: about.Kind, Name: about.Name, UID: about.UID},
 			Reason:         object.Reason,
-			Message:        safeMessage(object.Message),
+			Message:        podoutput.SafeMessage(object.Message),
 			LastTimestamp:  object.LastTimestamp,
 		}
 	case *metav1.PartialObjectMetadata:
@@ -102,22 +104,14 @@ func strip(object any) (any, error) {
 
 func stripMeta(m *metav1.ObjectMeta) {
 	m.ManagedFields, m.Finalizers = nil, nil
-	if m.Labels[labelManagedBy] != managerName {
+	if m.Labels[children.LabelManagedBy] != children.Manager {
 		m.Labels, m.Annotations, m.OwnerReferences = nil, nil, nil
 		return
 	}
-	m.Labels = pick(m.Labels, labelManagedBy, labelKind, labelUID, labelRunHash, labelRole, labelQueue)
-	m.Annotations = pick(m.Annotations, annotationName, annotationImage, annotationResultInLog)
-}
-
-func pick(from map[string]string, keys ...string) map[string]string {
-	picked := map[string]string{}
-	for _, key := range keys {
-		if value, set := from[key]; set {
-			picked[key] = value
-		}
-	}
-	return picked
+	m.Labels = children.Pick(m.Labels,
+		children.LabelManagedBy, children.LabelKind, children.LabelUID, children.LabelRunHash, children.LabelRole, children.LabelQueue)
+	m.Annotations = children.Pick(m.Annotations,
+		children.AnnotationName, children.AnnotationDefaults, children.AnnotationResultInLog, batchv1.JobCompletionIndexAnnotation)
 }
 
 func stripContainers(containers []corev1.ContainerStatus) []corev1.ContainerStatus {

@@ -1,8 +1,8 @@
 // Package controllers turns Espalier's resources into batch Jobs and reports what their pods say.
 //
-// A resource declares that a result should exist for its inputs. A run is one hash of those inputs, and
-// an attempt is one Job that works on a run. Every kind shares the lifecycle in lifecycle.go, and adds
-// what is its own through a [kind].
+// This package only talks to the API server: it observes, makes the requests that a decision calls for, and stores
+// the status. The decisions are functions in the packages beneath it: lifecycle moves a run on, diagnose explains
+// pods and Jobs, podspec builds them, podoutput reads what they say, and kinds holds what differs between the kinds.
 package controllers
 
 //go:generate go tool controller-gen rbac:roleName=espalier-manager paths=. output:rbac:dir=../config/rbac
@@ -12,7 +12,7 @@ package controllers
 // +kubebuilder:rbac:groups=espalier.dev,resources=simulationbatches,verbs=get;list;watch;create;delete
 // +kubebuilder:rbac:groups=espalier.dev,resources=solvejobs/status;trainjobs/status;optimizeruns/status;simulationbatches/status,verbs=update
 // +kubebuilder:rbac:groups=batch,resources=jobs,verbs=get;list;watch;create;delete
-// +kubebuilder:rbac:groups="",resources=pods;events,verbs=list;watch
+// +kubebuilder:rbac:groups="",resources=pods;events;limitranges,verbs=list;watch
 // +kubebuilder:rbac:groups="",resources=pods/log,verbs=get
 // +kubebuilder:rbac:groups="",resources=configmaps,verbs=get;list;watch;create;delete
 // +kubebuilder:rbac:groups="",resources=persistentvolumeclaims,verbs=get;create

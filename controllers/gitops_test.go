@@ -13,6 +13,8 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
+	"github.com/espalier-ops/espalier/controllers/internal/fake"
+	"github.com/espalier-ops/espalier/controllers/lifecycle"
 )
 
 const (
@@ -99,11 +101,11 @@ func TestWorkedLayoutRunsAndKubectlWaitsForIt(t *testing.T) {
 	w.mustKubectl("apply", "--kustomize", gitopsFolder+"/plans")
 	train, solve := &v1alpha1.TrainJob{}, &v1alpha1.SolveJob{}
 	train.Name, solve.Name = "shop", "tonight"
-	w.finish(w.job(train), learned("weights"))
+	w.finish(w.job(train), fake.Learned("weights"))
 	job := w.job(solve)
-	w.wantPolicy(solve, job, reasonCurrentPolicy, "weights")
-	w.finish(job, optimal())
-	w.mustKubectl("wait", "--for=condition=Ready", "solvejob/tonight", "--timeout="+patience.String())
+	w.wantPolicy(solve, job, lifecycle.CurrentPolicy, "weights")
+	w.finish(job, fake.Optimal())
+	w.mustKubectl("wait", "--for=condition=Ready", "solvejob/tonight", "--timeout="+timeout.String())
 
 	w.stop()
 	w.patch(solve, "spec: {runID: again}")
@@ -121,7 +123,7 @@ func TestHealthComponentCoversEveryKind(t *testing.T) {
 	var settings corev1.ConfigMap
 	w.must(yaml.Unmarshal([]byte(w.mustKubectl("kustomize", dir)), &settings))
 	want(t, "Argo CD's own settings", settings.Name+" "+settings.Data["url"], "argocd-cm kept")
-	for _, kind := range kinds() {
-		want(t, "a check for "+kind.name, strings.Contains(settings.Data["resource.customizations.health.espalier.dev_"+kind.name], "return health"), true)
+	for _, kind := range v1alpha1.Kinds() {
+		want(t, "a check for "+kind.KindName(), strings.Contains(settings.Data["resource.customizations.health.espalier.dev_"+kind.KindName()], "return health"), true)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
+	"github.com/espalier-ops/espalier/controllers/diagnose"
 )
 
 func (w *world) simulator(name, more string) v1alpha1.Resource {
@@ -52,10 +53,10 @@ func TestPreferredGPUFallsBackToTheCPU(t *testing.T) {
 	pod := w.newPod(first, func(pod *corev1.Pod) { pod.Spec.NodeName = "" })
 	pod.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodScheduled, Status: corev1.ConditionFalse, Reason: "Unschedulable", Message: "no node matches"}}
 	w.must(admin.Status().Update(t.Context(), pod))
-	w.await(batch, pending, reasonUnschedulable, "up to 10m", "2 x GPU, at least 20480 MiB", "no node matches")
+	w.await(batch, pending, diagnose.Unschedulable, "up to 10m", "2 x GPU, at least 20480 MiB", "no node matches")
 
 	w.skip(11*time.Minute, batch)
-	w.awaitEvent(batch, corev1.EventTypeNormal, reasonGPUFallback)
+	w.awaitEvent(batch, corev1.EventTypeNormal, diagnose.GPUFallback)
 	w.delete(pod)
 	second := w.job(batch, first)
 	want(t, "the GPUs after the wait", gpusOf(second), 0)

@@ -2,7 +2,6 @@ package controllers
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"maps"
@@ -10,82 +9,95 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/lru"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/espalier-ops/espalier/api/v1alpha1"
+	"github.com/espalier-ops/espalier/controllers/children"
+	"github.com/espalier-ops/espalier/controllers/diagnose"
+	"github.com/espalier-ops/espalier/controllers/lifecycle"
 )
 
 // digestCacheSize is the number of ConfigMaps whose digests are remembered.
 const digestCacheSize = 16384
 
-// watchedInputs are the ConfigMap entries that a resource's sources read.
-type watchedInputs struct {
-	configMaps map[string]configMapDigests
-	// missing describes the first one that does not exist.
-	missing string
+// inputReader reads the ConfigMaps that sources name. It keeps their digests, and never their contents.
+type inputReader struct {
+	api
+	digests *lru.Cache
 }
 
-// configMapDigests stands in for a ConfigMap, whose contents the manager does not keep.
+// configMapDigests stands in for a ConfigMap, or for the entries of it that a resource reads.
 type configMapDigests struct {
 	version   string
 	immutable bool
 	entries   map[string]string
 }
 
-// digests lists the entries for the run hash.
-func (w watchedInputs) digests() []string {
+// inputs are a resource's ConfigMaps, by name.
+type inputs struct {
+	configMaps map[string]configMapDigests
+	// missing describes the first one that does not exist.
+	missing string
+}
+
+func (in inputs) summary() lifecycle.Inputs {
 	var lines []string
-	for name, configMap := range w.configMaps {
+	for name, configMap := range in.configMaps {
 		for key, sum := range configMap.entries {
 			lines = append(lines, name+"/"+key+"="+sum)
 		}
 	}
 	slices.Sort(lines)
-	return lines
+	return lifecycle.Inputs{Digests: lines, Missing: in.missing}
 }
 
-func (p *pass) readInputs(ctx context.Context) (watchedInputs, error) {
-	inputs := watchedInputs{configMaps: map[string]configMapDigests{}}
-	for _, source := range p.resource.Sources() {
+func (ir inputReader) read(ctx context.Context, r v1alpha1.Resource) (inputs, error) {
+	configMaps := map[string]configMapDigests{}
+	for _, source := range r.Sources() {
 		if source.ConfigMap == nil {
 			continue
 		}
 		name, key := source.ConfigMap.Name, source.ConfigMap.Key
-		whole, err := p.digestConfigMap(ctx, p.key(name))
+		whole, err := ir.digest(ctx, sibling(r, name))
 		if apierrors.IsNotFound(err) {
-			return watchedInputs{missing: fmt.Sprintf("ConfigMap %q, which does not exist", name)}, nil
+			return inputs{missing: fmt.Sprintf("ConfigMap %q, which does not exist", name)}, nil
 		} else if err != nil {
-			return inputs, err
+			return inputs{}, err
 		}
-		used, seen := inputs.configMaps[name]
-		if !seen {
-			used = configMapDigests{immutable: whole.immutable, entries: map[string]string{}}
-			inputs.configMaps[name] = used
+		used := whole.entries
+		if key != "" {
+			used = children.Pick(whole.entries, key)
 		}
-		if key == "" {
-			maps.Copy(used.entries, whole.entries)
-		} else if used.entries[key] = whole.entries[key]; used.entries[key] == "" {
-			return watchedInputs{missing: fmt.Sprintf("the key %q, which ConfigMap %q does not have", key, name)}, nil
+		if key != "" && len(used) == 0 {
+			return inputs{missing: fmt.Sprintf("the key %q, which ConfigMap %q does not have", key, name)}, nil
 		}
+		if _, seen := configMaps[name]; !seen {
+			configMaps[name] = configMapDigests{immutable: whole.immutable, entries: map[string]string{}}
+		}
+		maps.Copy(configMaps[name].entries, used)
 	}
-	return inputs, nil
+	return inputs{configMaps: configMaps}, nil
 }
 
-// digestConfigMap fetches a ConfigMap only when the metadata watch shows a version that it has not read.
-func (s *shared) digestConfigMap(ctx context.Context, key types.NamespacedName) (configMapDigests, error) {
+// digest fetches a ConfigMap only when the metadata watch shows a version that it has not read.
+func (ir inputReader) digest(ctx context.Context, key client.ObjectKey) (configMapDigests, error) {
 	metadata := configMapMetadata()
-	if err := s.client.Get(ctx, key, metadata); client.IgnoreNotFound(err) != nil {
+	err := ir.Get(ctx, key, metadata)
+	if client.IgnoreNotFound(err) != nil {
 		return configMapDigests{}, err
-	} else if known, ok := s.digestCache.Get(key); ok && err == nil && !olderVersion(known.(configMapDigests).version, metadata.ResourceVersion) {
+	}
+	known, cached := ir.digests.Get(key)
+	if err == nil && cached && !olderVersion(known.(configMapDigests).version, metadata.ResourceVersion) {
 		return known.(configMapDigests), nil
 	}
-	_, digests, err := s.fetchConfigMap(ctx, key)
+	_, digests, err := ir.fetch(ctx, key)
 	return digests, err
 }
 
-func (s *shared) fetchConfigMap(ctx context.Context, key types.NamespacedName) (map[string][]byte, configMapDigests, error) {
+func (ir inputReader) fetch(ctx context.Context, key client.ObjectKey) (map[string][]byte, configMapDigests, error) {
 	var configMap corev1.ConfigMap
-	if err := s.live.Get(ctx, key, &configMap); err != nil {
+	if err := ir.live.Get(ctx, key, &configMap); err != nil {
 		return nil, configMapDigests{}, err
 	}
 	files := map[string][]byte{}
@@ -96,55 +108,42 @@ func (s *shared) fetchConfigMap(ctx context.Context, key types.NamespacedName) (
 	digests := configMapDigests{
 		version:   configMap.ResourceVersion,
 		immutable: configMap.Immutable != nil && *configMap.Immutable,
-		entries:   digestFiles(files),
+		entries:   children.DigestFiles(files),
 	}
-	s.digestCache.Add(key, digests)
+	ir.digests.Add(key, digests)
 	return files, digests, nil
 }
 
-func digestFiles(files map[string][]byte) map[string]string {
-	sums := make(map[string]string, len(files))
-	for name, data := range files {
-		sums[name] = fmt.Sprintf("%x", sha256.Sum256(data))
-	}
-	return sums
-}
-
-// snapshotInputs copies the entries that the run hash covers, so that the pod reads exactly those
-// whatever happens to the originals.
-func (p *pass) snapshotInputs(ctx context.Context, w *work) error {
-	w.configMaps = map[string]string{}
-	if w.policy != nil && w.policy.ConfigMap != "" {
-		w.configMaps[w.policy.ConfigMap] = w.policy.ConfigMap
-	}
-	for name, used := range p.inputs.configMaps {
+// snapshot copies the entries that the run hash covers, so that the pod reads exactly those whatever happens
+// to the originals. It returns the ConfigMap to mount in the place of each.
+func (ir inputReader) snapshot(ctx context.Context, r v1alpha1.Resource, in inputs) (map[string]string, error) {
+	mounted := map[string]string{}
+	for name, used := range in.configMaps {
 		if used.immutable {
-			w.configMaps[name] = name
+			mounted[name] = name
 			continue
 		}
-		files, _, err := p.fetchConfigMap(ctx, p.key(name))
+		files, _, err := ir.fetch(ctx, sibling(r, name))
 		if err != nil {
-			return err
+			return nil, err
 		}
 		maps.DeleteFunc(files, func(key string, _ []byte) bool { return used.entries[key] == "" })
-		if !maps.Equal(digestFiles(files), used.entries) {
-			return errors.New("ConfigMap " + name + " changed while the run was starting")
+		if !maps.Equal(children.DigestFiles(files), used.entries) {
+			return nil, errors.New("ConfigMap " + name + " changed while the run was starting")
 		}
-		if w.configMaps[name], err = p.snapshot(ctx, files); err != nil {
-			return err
+		mounted[name], err = createSnapshot(ctx, ir, r, files)
+		if err != nil {
+			return nil, err
 		}
 	}
-	return nil
+	return mounted, nil
 }
 
-// snapshot keeps files in a ConfigMap until the run ends, and returns its name.
-func (p *pass) snapshot(ctx context.Context, files map[string][]byte) (string, error) {
-	name := childName(p.resource.GetName(), p.resource.GetUID(), p.status.RunHash, p.attempt.Number, digestFiles(files))
-	configMap := &corev1.ConfigMap{ObjectMeta: p.childMeta(name), Immutable: new(true), BinaryData: files}
-	configMap.Labels[labelRole] = roleSnapshot
-	return name, p.rejection("copy of the run's inputs", p.client.Create(ctx, configMap))
-}
-
-func configMapMetadata() *metav1.PartialObjectMetadata {
-	return &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "ConfigMap"}}
+// createSnapshot keeps files in a ConfigMap until the run ends, and returns its name.
+func createSnapshot(ctx context.Context, to client.Writer, r v1alpha1.Resource, files map[string][]byte) (string, error) {
+	status := r.RunStatus()
+	name := children.Name(r.GetName(), r.GetUID(), status.RunHash, status.Attempt.Number, children.DigestFiles(files))
+	configMap := &corev1.ConfigMap{ObjectMeta: children.Meta(r, name), Immutable: new(true), BinaryData: files}
+	configMap.Labels[children.LabelRole] = children.RoleSnapshot
+	return name, diagnose.CreateError("copy of the run's inputs", to.Create(ctx, configMap))
 }

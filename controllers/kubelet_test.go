@@ -3,10 +3,8 @@ package controllers
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
 	"encoding/json"
-	"fmt"
-	"maps"
+	"path"
 	"slices"
 
 	batchv1 "k8s.io/api/batch/v1"
@@ -16,11 +14,12 @@ import (
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
 	"github.com/espalier-ops/espalier/api/wire"
+	"github.com/espalier-ops/espalier/controllers/children"
 )
 
 // What the Job controller, the kubelet and solvercore would do, since envtest has none of them.
 
-func (w *world) readLog(_ context.Context, pod *corev1.Pod, lines, limit int64) ([]byte, error) {
+func (w *world) readLog(_ context.Context, pod *corev1.Pod, tail LogTail) ([]byte, error) {
 	w.reads.Add(1)
 	stored, _ := w.logs.Load(pod.Name)
 	if err, ok := stored.(error); ok {
@@ -28,8 +27,8 @@ func (w *world) readLog(_ context.Context, pod *corev1.Pod, lines, limit int64) 
 	}
 	log, _ := stored.([]byte)
 	all := slices.Collect(bytes.Lines(log))
-	tail := bytes.Join(all[max(len(all)-int(lines), 0):], nil)
-	return tail[:min(len(tail), int(limit))], nil
+	text := bytes.Join(all[max(len(all)-int(tail.Lines), 0):], nil)
+	return text[:min(len(text), int(tail.Bytes))], nil
 }
 
 func (w *world) printProgress(pod *corev1.Pod, report string) {
@@ -40,9 +39,9 @@ func (w *world) printProgress(pod *corev1.Pod, report string) {
 
 func (w *world) task(job *batchv1.Job) wire.Task {
 	w.Helper()
-	text := []byte(job.Spec.Template.Annotations[annotationTask])
+	text := []byte(job.Spec.Template.Annotations[children.AnnotationTask])
 	if len(text) == 0 {
-		text = w.mountedConfigMap(job, taskFolder).BinaryData[taskFileName]
+		text = w.mountedConfigMap(job, path.Dir(wire.TaskFile)).BinaryData[path.Base(wire.TaskFile)]
 	}
 	var task wire.Task
 	w.must(json.Unmarshal(text, &task))
@@ -98,7 +97,7 @@ func (w *world) setPod(pod *corev1.Pod, phase corev1.PodPhase, solver corev1.Con
 	pod.Status.Phase, pod.Status.ContainerStatuses = phase, nil
 	for _, container := range pod.Spec.Containers {
 		state := corev1.ContainerState{Running: &corev1.ContainerStateRunning{}}
-		if container.Name == solverContainer {
+		if container.Name == children.SolverContainer {
 			state = solver
 		}
 		pod.Status.ContainerStatuses = append(pod.Status.ContainerStatuses, corev1.ContainerStatus{Name: container.Name, Image: container.Image, State: state})
@@ -184,28 +183,6 @@ func (w *world) warn(object client.Object, kind, reason, message string) {
 	})
 }
 
-func sum(data string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(data))) }
-
-func done(reason, report string, files map[string][]byte) wire.Summary {
-	artifacts := &v1alpha1.Artifacts{URI: testStore + "/" + digest(files)}
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		artifacts.Files = append(artifacts.Files, v1alpha1.Artifact{Name: name, SHA256: sum(string(files[name])), Bytes: int64(len(files[name]))})
-	}
-	return wire.Summary{Reason: reason, Message: "done", InputDigest: sum("inputs"), Artifacts: artifacts, Report: json.RawMessage(report)}
-}
-
-func optimal() wire.Summary {
-	return done("Optimal", `{"result":"Optimal","objective":666,"gap":0}`, map[string][]byte{"solution.sol": []byte("x 1")})
-}
-
 func policyFiles(weights string) map[string][]byte {
 	return map[string][]byte{v1alpha1.PolicyFile: []byte(weights)}
-}
-
-func learned(weights string) wire.Summary {
-	return done("Trained", `{"speedUp":2.5}`, policyFiles(weights))
-}
-
-func badInput() wire.Summary {
-	return wire.Summary{ExitCode: wire.ExitBadInput, Reason: "BadInput", Message: "week.mps:3: no such row"}
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/go-logr/logr"
+	admissionv1 "k8s.io/api/admissionregistration/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	"k8s.io/client-go/rest"
@@ -39,7 +40,7 @@ func TestMain(m *testing.M) {
 	logger := logr.FromSlogHandler(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelError}))
 	log.SetLogger(logger)
 	klog.SetLogger(logr.Discard())
-	server := &envtest.Environment{CRDDirectoryPaths: []string{crdFolder}, ErrorIfCRDPathMissing: true, UseExistingCluster: new(false), ControlPlaneStartTimeout: patience}
+	server := &envtest.Environment{CRDDirectoryPaths: []string{crdFolder}, ErrorIfCRDPathMissing: true, UseExistingCluster: new(false), ControlPlaneStartTimeout: timeout}
 	server.ControlPlane.GetAPIServer().Configure().Append("enable-admission-plugins", "OwnerReferencesPermissionEnforcement")
 	code := 1
 	if err := startServer(server); err != nil {
@@ -59,7 +60,7 @@ func startServer(server *envtest.Environment) error {
 		return err
 	}
 	scheme := Scheme()
-	if err := errors.Join(rbacv1.AddToScheme(scheme), storagev1.AddToScheme(scheme)); err != nil {
+	if err := errors.Join(rbacv1.AddToScheme(scheme), admissionv1.AddToScheme(scheme), storagev1.AddToScheme(scheme)); err != nil {
 		return err
 	}
 	if admin, err = client.New(config, client.Options{Scheme: scheme, FieldValidation: "Strict"}); err != nil {

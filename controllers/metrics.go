@@ -5,10 +5,10 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
+	"github.com/espalier-ops/espalier/controllers/diagnose"
 )
 
 var (
@@ -31,18 +31,18 @@ func counter(name, help string, labels ...string) *prometheus.CounterVec {
 	return promauto.With(metrics.Registry).NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
 }
 
-// census counts the cached resources at each scrape, so a deleted one leaves no series behind.
-type census struct {
-	reader   client.Reader
+// resourceCollector counts the cached resources at each scrape, so a deleted one leaves no series behind.
+type resourceCollector struct {
+	api      api
 	registry prometheus.Registerer
 }
 
 // Start runs on the leader only, so that a sum over replicas counts nothing twice.
-func (c *census) Start(ctx context.Context) error {
+func (c *resourceCollector) Start(ctx context.Context) error {
 	// A series that first appears at 1 shows no increase, and would not fire an alert.
-	for _, kind := range kinds() {
-		runsFinished.WithLabelValues(kind.name, string(v1alpha1.StateSucceeded))
-		runsFinished.WithLabelValues(kind.name, string(v1alpha1.StateFailed))
+	for _, kind := range v1alpha1.Kinds() {
+		runsFinished.WithLabelValues(kind.KindName(), string(v1alpha1.StateSucceeded))
+		runsFinished.WithLabelValues(kind.KindName(), string(v1alpha1.StateFailed))
 	}
 	if err := c.registry.Register(c); err != nil {
 		return err
@@ -53,28 +53,28 @@ func (c *census) Start(ctx context.Context) error {
 }
 
 // Describe implements [prometheus.Collector].
-func (*census) Describe(out chan<- *prometheus.Desc) {
+func (*resourceCollector) Describe(out chan<- *prometheus.Desc) {
 	out <- resourcesGauge
 	out <- stalledGauge
 	out <- speedUpGauge
 }
 
 // Collect implements [prometheus.Collector].
-func (c *census) Collect(out chan<- prometheus.Metric) {
+func (c *resourceCollector) Collect(out chan<- prometheus.Metric) {
 	type series struct {
 		gauge            *prometheus.Desc
 		namespace, value string
 	}
-	for _, kind := range kinds() {
+	for _, kind := range v1alpha1.Kinds() {
 		counts := map[series]float64{}
-		err := kind.each(context.Background(), c.reader, func(resource v1alpha1.Resource) {
+		err := c.api.each(context.Background(), kind.KindName(), func(resource v1alpha1.Resource) {
 			state := resource.RunStatus().State
 			if state == "" {
 				state = v1alpha1.StatePending
 			}
 			counts[series{resourcesGauge, resource.GetNamespace(), string(state)}]++
-			if stalled(resource) {
-				counts[series{stalledGauge, resource.GetNamespace(), causeOf(resource).reason}]++
+			if diagnose.Stalled(resource) {
+				counts[series{stalledGauge, resource.GetNamespace(), diagnose.CauseOf(resource).Reason}]++
 			}
 			if train, ok := resource.(*v1alpha1.TrainJob); ok && len(train.Status.History) > 0 && train.Status.History[0].SpeedUp != nil {
 				out <- prometheus.MustNewConstMetric(speedUpGauge, prometheus.GaugeValue, *train.Status.History[0].SpeedUp, train.Namespace, train.Name)
@@ -84,7 +84,7 @@ func (c *census) Collect(out chan<- prometheus.Metric) {
 			out <- prometheus.NewInvalidMetric(resourcesGauge, err)
 		}
 		for s, count := range counts {
-			out <- prometheus.MustNewConstMetric(s.gauge, prometheus.GaugeValue, count, kind.name, s.namespace, s.value)
+			out <- prometheus.MustNewConstMetric(s.gauge, prometheus.GaugeValue, count, kind.KindName(), s.namespace, s.value)
 		}
 	}
 }

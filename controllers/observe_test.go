@@ -1,17 +1,22 @@
 package controllers
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
-	"time"
 
+	admissionv1 "k8s.io/api/admissionregistration/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/yaml"
 
-	"github.com/espalier-ops/espalier/api/wire"
+	"github.com/espalier-ops/espalier/controllers/diagnose"
+	"github.com/espalier-ops/espalier/controllers/internal/fake"
+	"github.com/espalier-ops/espalier/controllers/podspec"
 )
 
 func waiting(reason, message string) corev1.ContainerState {
@@ -31,31 +36,31 @@ func TestEveryStallExplainsItself(t *testing.T) {
 		reason, words string
 		cause         func(*batchv1.Job)
 	}{
-		{reasonImagePullFailed, "example.com/solvercore:1: not found", func(job *batchv1.Job) {
+		{diagnose.ImagePullFailed, "example.com/solvercore:1: not found", func(job *batchv1.Job) {
 			w.setPod(w.newPod(job), corev1.PodPending, waiting("ErrImagePull", "not found"))
 		}},
-		{reasonContainerBlocked, `secret "keys" not found`, func(job *batchv1.Job) {
+		{diagnose.ContainerBlocked, `secret "keys" not found`, func(job *batchv1.Job) {
 			w.setPod(w.newPod(job), corev1.PodPending, waiting("CreateContainerConfigError", `secret "keys" not found`))
 		}},
-		{reasonUnschedulable, `"data" not found`, unschedulable(`persistentvolumeclaim "data" not found`)},
-		{reasonUnschedulable, "nvidia.com/gpu", unschedulable("2 Insufficient nvidia.com/gpu")},
-		{reasonMountFailed, `secret "licence" not found`, func(job *batchv1.Job) {
+		{diagnose.Unschedulable, `"data" not found`, unschedulable(`persistentvolumeclaim "data" not found`)},
+		{diagnose.Unschedulable, "nvidia.com/gpu", unschedulable("2 Insufficient nvidia.com/gpu")},
+		{diagnose.MountFailed, `secret "licence" not found`, func(job *batchv1.Job) {
 			pod := w.newPod(job)
 			w.setPod(pod, corev1.PodPending, waiting("ContainerCreating", ""))
 			w.warn(pod, "Pod", "FailedMount", `MountVolume.SetUp failed: secret "licence" not found`)
 		}},
-		{reasonPodRejected, "not created: exceeded quota", func(job *batchv1.Job) {
+		{diagnose.PodRejected, "not created: exceeded quota", func(job *batchv1.Job) {
 			w.warn(job, "Job", "FailedCreate", `Error creating: pods "x-abcde" is forbidden: exceeded quota: team`)
 		}},
-		{reasonOutOfMemory, "limits.memory", func(job *batchv1.Job) {
+		{diagnose.OutOfMemory, "limits.memory", func(job *batchv1.Job) {
 			w.terminate(w.newPod(job), corev1.ContainerStateTerminated{ExitCode: 137, Reason: "OOMKilled"})
 		}},
-		{reasonDiskFull, "exceeds the limit", func(job *batchv1.Job) {
+		{diagnose.DiskFull, "exceeds the limit", func(job *batchv1.Job) {
 			pod := w.newPod(job)
 			pod.Status.Reason, pod.Status.Message = "Evicted", `Usage of EmptyDir volume "volume-0" exceeds the limit "1Mi".`
 			w.terminate(pod, corev1.ContainerStateTerminated{ExitCode: 137})
 		}},
-		{reasonPodFailed, "code 139 and no summary", func(job *batchv1.Job) {
+		{diagnose.PodFailed, "code 139 and no summary", func(job *batchv1.Job) {
 			w.terminate(w.newPod(job), corev1.ContainerStateTerminated{ExitCode: 139})
 		}},
 	}
@@ -78,61 +83,6 @@ func TestEveryStallExplainsItself(t *testing.T) {
 	want(t, "the stalls counted", totals["espalier_stalled_runs"], float64(len(stalls)))
 }
 
-func TestFailuresThatAJobWouldMisreadUseUpRetries(t *testing.T) {
-	for name, c := range map[string]struct {
-		status        corev1.PodStatus
-		exitCode      int32
-		reason, words string
-	}{
-		"a full disk": {
-			corev1.PodStatus{Reason: "Evicted", Message: "Pod ephemeral local storage usage exceeds the total limit of containers 1Mi."},
-			wire.ExitInterrupted, reasonDiskFull, "1Mi",
-		},
-		"a full node": {
-			corev1.PodStatus{Conditions: []corev1.PodCondition{{Type: corev1.DisruptionTarget, Status: corev1.ConditionTrue, Message: "The node was low on resource: memory."}}},
-			137, reasonOutOfMemory, "requests.memory",
-		},
-		"a panic": {corev1.PodStatus{}, 2, reasonPodFailed, "no summary"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			w := newWorld(t)
-			solve := w.solve("retries: 1")
-			var jobs []*batchv1.Job
-			for i := range 2 {
-				jobs = append(jobs, w.job(solve, jobs...))
-				pod := w.newPod(jobs[i])
-				pod.Status = *c.status.DeepCopy()
-				w.terminate(pod, corev1.ContainerStateTerminated{ExitCode: c.exitCode})
-			}
-			w.await(solve, failed, c.reason, "No retries are left", c.words)
-			w.awaitGone(jobs[1])
-		})
-	}
-}
-
-func TestAPodThatARebootLeftHalfStartedIsReplaced(t *testing.T) {
-	w := newWorld(t)
-	withoutSandbox := func(job *batchv1.Job, solver corev1.ContainerStatus) *corev1.Pod {
-		pod := w.newPod(job)
-		solver.Name = solverContainer
-		pod.Status = corev1.PodStatus{Phase: corev1.PodPending, ContainerStatuses: []corev1.ContainerStatus{solver}, Conditions: []corev1.PodCondition{
-			{Type: corev1.PodReadyToStartContainers, Status: corev1.ConditionFalse, LastTransitionTime: metav1.NewTime(w.Now().Add(-time.Minute))},
-		}}
-		w.must(admin.Status().Update(t.Context(), pod))
-		return pod
-	}
-	pulling, rebooted := w.train(""), w.solve("")
-	withoutSandbox(w.job(pulling), corev1.ContainerStatus{State: waiting("ErrImagePull", "")})
-	w.await(pulling, pending, reasonImagePullFailed)
-	first := w.job(rebooted)
-	pod := withoutSandbox(first, corev1.ContainerStatus{ContainerID: "containerd://1", State: waiting("", "")})
-	w.awaitEvent(rebooted, corev1.EventTypeWarning, reasonNodeLost)
-	w.awaitGone(first)
-	w.delete(pod)
-	w.job(rebooted, first)
-	w.wantJobsCreated(3)
-}
-
 func TestMendedSolverImageReachesOnlyStuckJobs(t *testing.T) {
 	w := newWorld(t)
 	stuck, busy := w.solve(""), w.train("")
@@ -140,13 +90,13 @@ func TestMendedSolverImageReachesOnlyStuckJobs(t *testing.T) {
 	pod := w.newPod(first)
 	w.setPod(pod, corev1.PodPending, waiting("ImagePullBackOff", ""))
 	w.runPod(w.job(busy))
-	w.await(stuck, pending, reasonImagePullFailed)
+	w.await(stuck, pending, diagnose.ImagePullFailed)
 	w.options.Image = "example.com/solvercore:2"
 	w.restartManager()
 	w.awaitGone(first)
 	w.delete(pod)
 	want(t, "the image", w.job(stuck, first).Spec.Template.Spec.Containers[0].Image, w.options.Image)
-	w.await(busy, running, reasonRunning)
+	w.await(busy, running, diagnose.Running)
 	w.wantJobsCreated(3)
 }
 
@@ -158,15 +108,61 @@ func TestRejectedJobIsExplainedAndTriedAgain(t *testing.T) {
 	quota.Status = corev1.ResourceQuotaStatus{Hard: none, Used: none}
 	w.must(admin.Status().Update(t.Context(), quota))
 	solve := w.solve("")
-	w.await(solve, pending, reasonRejected, "exceeded quota")
+	w.await(solve, pending, diagnose.Rejected, "exceeded quota")
 	w.delete(quota)
-	w.skip(rejectionInterval, solve)
+	w.skip(retryInterval, solve)
 	job := w.job(solve)
 
 	w.solve("pod: {resources: {requests: {cpu: 2}, limits: {cpu: 1}}}")
-	w.await(solve, failed, reasonInvalidSettings, "less than or equal to cpu limit")
+	w.await(solve, failed, diagnose.InvalidSettings, "less than or equal to cpu limit")
 	w.solve("pod: {labels: {a: '" + strings.Repeat("long", 20) + "'}}")
-	w.await(solve, failed, reasonInvalidSettings, "labels")
+	w.await(solve, failed, diagnose.InvalidSettings, "labels")
 	w.solve("")
 	w.job(solve, job)
+}
+
+func TestAdmissionPolicyDenialIsTriedAgain(t *testing.T) {
+	w := newWorld(t)
+	policy := &admissionv1.ValidatingAdmissionPolicy{ObjectMeta: metav1.ObjectMeta{Name: w.namespace}}
+	w.must(yaml.Unmarshal([]byte(`{
+		matchConstraints: {
+			namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: `+w.namespace+`}},
+			resourceRules: [{apiGroups: [batch], apiVersions: [v1], operations: [CREATE], resources: [jobs]}]},
+		validations: [{expression: "false", message: not on Fridays}]}`), &policy.Spec))
+	binding := &admissionv1.ValidatingAdmissionPolicyBinding{ObjectMeta: policy.ObjectMeta}
+	binding.Spec = admissionv1.ValidatingAdmissionPolicyBindingSpec{PolicyName: policy.Name, ValidationActions: []admissionv1.ValidationAction{admissionv1.Deny}}
+	w.must(errors.Join(admin.Create(t.Context(), policy), admin.Create(t.Context(), binding)))
+	probe := podspec.Job(fake.Resource(t, "SolveJob", ""), &podspec.Plan{Installation: &w.options.Installation})
+	probe.Namespace = w.namespace
+	w.eventually(func() string {
+		if err := admin.Create(t.Context(), probe.DeepCopy(), client.DryRunAll); err == nil || !strings.Contains(err.Error(), "Fridays") {
+			return fmt.Sprint("the policy is not in force: ", err)
+		}
+		return ""
+	})
+
+	solve := w.solve("")
+	w.await(solve, pending, diagnose.Rejected, "not on Fridays")
+	w.delete(binding)
+	w.job(solve)
+}
+
+func TestPodFitsASmallLimitRange(t *testing.T) {
+	w := newWorld(t)
+	solve := w.solve("")
+	first := w.job(solve)
+	small := corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("200m"), corev1.ResourceMemory: resource.MustParse("128Mi")}
+	w.create(&corev1.LimitRange{
+		ObjectMeta: metav1.ObjectMeta{Name: "small"},
+		Spec:       corev1.LimitRangeSpec{Limits: []corev1.LimitRangeItem{{Type: corev1.LimitTypeContainer, Max: small}}},
+	})
+	w.eventually(func() string { // the Job controller tries again and again
+		w.warn(first, "Job", "FailedCreate", "maximum cpu usage per Container is 200m")
+		if w.refresh(solve); solve.Status.Attempt.Job == first.Name {
+			return "the Job whose pods are refused has not been replaced"
+		}
+		return ""
+	})
+	admitted := w.newPod(w.job(solve, first)).Spec.Containers[0].Resources
+	want(t, "the request and the limit", fmt.Sprint(admitted.Requests.Cpu(), admitted.Limits.Memory()), "200m 128Mi")
 }

@@ -19,13 +19,16 @@ import (
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
 	"github.com/espalier-ops/espalier/api/wire"
+	"github.com/espalier-ops/espalier/controllers/children"
+	"github.com/espalier-ops/espalier/controllers/diagnose"
+	"github.com/espalier-ops/espalier/controllers/internal/fake"
 )
 
 func TestLongNamesGiveValidPods(t *testing.T) {
 	w := newWorld(t)
 	long := strings.Repeat("abc.", 63)
 	seen := map[string]bool{}
-	for _, name := range []string{strings.Repeat("a", 63), long + "x", long + "y", strings.Repeat("a", maxStemLength-1) + ".b", "1"} {
+	for _, name := range []string{strings.Repeat("a", 63), long + "x", long + "y", strings.Repeat("a", 37) + ".b", "1"} {
 		batch := w.apply("SimulationBatch", name, "evaluator: {builtin: psig20}, sample: {count: 9}, pods: 1024")
 		job := w.job(batch)
 		if problems := validation.IsDNS1123Label(job.Name + "-9999-abcde"); len(problems) > 0 || seen[job.Name] {
@@ -33,7 +36,7 @@ func TestLongNamesGiveValidPods(t *testing.T) {
 		}
 		seen[job.Name] = true
 		w.runPod(job)
-		w.await(batch, running, reasonRunning)
+		w.await(batch, running, diagnose.Running)
 	}
 }
 
@@ -63,8 +66,8 @@ func TestSidecarThatNeverExits(t *testing.T) {
 	w.delete(pod)
 
 	second := w.job(solve, first)
-	want(t, "the retries left", *second.Spec.BackoffLimit, defaultRetries-1)
-	w.exit(w.runPod(second, withSidecar), optimal())
+	want(t, "the retries left", *second.Spec.BackoffLimit, 2)
+	w.exit(w.runPod(second, withSidecar), fake.Optimal())
 	w.await(solve, succeeded, "Optimal")
 	w.awaitGone(second)
 }
@@ -74,47 +77,26 @@ func TestPodCollectedBeforeTheManagerLooked(t *testing.T) {
 	solve := w.solve("retries: 0")
 	first := w.job(solve)
 	w.stop()
-	w.delete(w.finish(first, optimal()))
+	w.delete(w.finish(first, fake.Optimal()))
 	w.startManager()
 	// With the same task, the pod finds the stored result and reports it without solving.
 	recovery := w.job(solve, first)
-	want(t, "the task", recovery.Spec.Template.Annotations[annotationTask], first.Spec.Template.Annotations[annotationTask])
-	w.finish(recovery, optimal())
+	want(t, "the task", recovery.Spec.Template.Annotations[children.AnnotationTask], first.Spec.Template.Annotations[children.AnnotationTask])
+	w.finish(recovery, fake.Optimal())
 	w.await(solve, succeeded, "Optimal")
-	want(t, "the artifacts", solve.Status.Artifacts.URI, optimal().Artifacts.URI)
-	w.awaitEvent(solve, corev1.EventTypeWarning, reasonResultLost)
+	want(t, "the artifacts", solve.Status.Artifacts.URI, fake.Optimal().Artifacts.URI)
+	w.awaitEvent(solve, corev1.EventTypeWarning, diagnose.ResultLost)
 }
 
-func TestCutOffSummaryIsNeverPublished(t *testing.T) {
-	w := newWorld(t)
-	solve := w.solve("")
-	whole, err := optimal().TerminationMessage()
-	w.must(err)
-	var jobs []*batchv1.Job
-	for _, message := range []string{"", string(whole[:len(whole)/2]), "{}", `{"exitCode":2,"reason":"BadInput"}`} {
-		job := w.job(solve, jobs...)
-		jobs = append(jobs, job)
-		w.terminate(w.newPod(job), corev1.ContainerStateTerminated{Message: message})
-	}
-	w.await(solve, failed, reasonResultLost, "without a whole summary")
-	want(t, "the artifacts", solve.Status.Artifacts, nil)
-}
-
-func TestProgressStaysWithinItsBudget(t *testing.T) {
-	const runs, budget, window = 12, 4, 4 * time.Second
+func TestEveryRunningPodIsReadWithinTheBudget(t *testing.T) {
+	const runs, budget = 8, 4
 	w := newWorld(t, func(o *Options) { o.ProgressBudget = budget })
 	var solves []*v1alpha1.SolveJob
-	var pods []*corev1.Pod
 	began := time.Now()
 	for i := range runs {
 		solve := w.apply("SolveJob", fmt.Sprint("busy-", i), "model: {inline: x}").(*v1alpha1.SolveJob)
-		solves, pods = append(solves, solve), append(pods, w.runPod(w.job(solve)))
-	}
-	for nodes, end := 0, time.Now().Add(window); time.Now().Before(end); nodes++ {
-		for _, pod := range pods {
-			w.printProgress(pod, fmt.Sprintf(`{"nodes":%d}`, nodes))
-		}
-		time.Sleep(10 * time.Millisecond)
+		w.printProgress(w.runPod(w.job(solve)), `{"nodes":1}`)
+		solves = append(solves, solve)
 	}
 	for _, solve := range solves {
 		w.eventually(func() string {
@@ -133,8 +115,8 @@ func TestProgressStaysWithinItsBudget(t *testing.T) {
 func TestIdleAndFinishedResourcesCauseNoWrites(t *testing.T) {
 	w := newWorld(t)
 	train, solve, run, batch := w.train("schedule: '@every 999h'"), w.solve(""), w.optimize(""), w.batch("suspend: true")
-	w.finish(w.job(train), learned("weights"))
-	w.finish(w.job(solve), badInput())
+	w.finish(w.job(train), fake.Learned("weights"))
+	w.finish(w.job(solve), fake.BadInput())
 	w.printProgress(w.runPod(w.job(run)), `{"best":{"objective":1.0,"feasible":true,"evaluation":7,"inputs":{"x":1.0,"bore":2.50e1,"maker":"<A>"}}}`)
 	w.eventually(func() string {
 		if w.refresh(run); run.Status.Best == nil {
@@ -144,10 +126,10 @@ func TestIdleAndFinishedResourcesCauseNoWrites(t *testing.T) {
 	})
 	w.await(train, succeeded, "Trained")
 	w.await(solve, failed, "BadInput")
-	w.await(batch, suspended, reasonSuspended)
+	w.await(batch, suspended, diagnose.Suspended)
 	w.stop()
-	time.Sleep(quiet) // for events on their way
-	writes, reads := w.wrote(""), w.reads.Load()
+	allButEvents := func() int { return w.wrote("") - w.wrote("POST /events") } // events may still be on their way
+	writes, reads := allButEvents(), w.reads.Load()
 	w.startManager()
 	w.eventually(func() string {
 		if w.reads.Load() < reads+3 {
@@ -155,7 +137,7 @@ func TestIdleAndFinishedResourcesCauseNoWrites(t *testing.T) {
 		}
 		return ""
 	})
-	want(t, "the number of writes", w.wrote(""), writes)
+	want(t, "the number of writes", allButEvents(), writes)
 }
 
 func TestCleanUpAndUpgradeNeverRerun(t *testing.T) {
@@ -163,7 +145,7 @@ func TestCleanUpAndUpgradeNeverRerun(t *testing.T) {
 	solve := w.solve("keepJob: 0s")
 	job := w.job(solve)
 	want(t, "the Job's own TTL", job.Spec.TTLSecondsAfterFinished, nil)
-	pod := w.finish(job, optimal())
+	pod := w.finish(job, fake.Optimal())
 	w.awaitGone(job)
 	w.delete(pod)
 	for range 10 {
@@ -185,62 +167,33 @@ func TestQueuedJobIsNeverUpdated(t *testing.T) {
 		w.solve("")
 		job := w.job(solve, jobs...)
 		jobs = append(jobs, job)
-		w.await(solve, pending, reasonQueued, `"night"`)
+		w.await(solve, pending, diagnose.Queued, `"night"`)
 		w.patch(job, "spec: {template: {spec: {nodeSelector: {flavour: spot}}}}")
 		w.patch(job, "spec: {suspend: false}")
 		pod := w.runPod(job)
-		w.await(solve, running, reasonRunning)
+		w.await(solve, running, diagnose.Running)
 		w.must(w.get(job.Name, job))
 		want(t, "the placement", job.Spec.Template.Spec.NodeSelector["flavour"], "spot")
 		w.solve("suspend: true")
-		w.await(solve, suspended, reasonSuspended)
+		w.await(solve, suspended, diagnose.Suspended)
 		w.awaitGone(job)
 		w.delete(pod)
 	}
 	want(t, "updates of Jobs", w.wrote("PUT /jobs")+w.wrote("PATCH /jobs"), 0)
 }
 
-func actionOnExit(job *batchv1.Job, code int32) batchv1.PodFailurePolicyAction {
-	for _, rule := range job.Spec.PodFailurePolicy.Rules {
-		if rule.OnExitCodes != nil && slices.Contains(rule.OnExitCodes.Values, code) {
-			return rule.Action
-		}
-	}
-	return batchv1.PodFailurePolicyActionCount
-}
-
-func TestEvictionResumesAndBadInputDoesNot(t *testing.T) {
-	w := newWorld(t)
-	solve := w.solve("retries: 0")
-	job := w.job(solve)
-	first := job.Spec.PodFailurePolicy.Rules[0]
-	want(t, "the first rule", fmt.Sprint(first.Action, first.OnPodConditions[0].Type), "IgnoreDisruptionTarget")
-	for code, action := range map[int32]batchv1.PodFailurePolicyAction{1: "Count", 2: "FailJob", 3: "FailJob", 4: "Ignore"} {
-		want(t, fmt.Sprint("the action on exit ", code), actionOnExit(job, code), action)
-	}
-	evicted := w.runPod(job)
-	evicted.Status.Conditions = []corev1.PodCondition{{Type: corev1.DisruptionTarget, Status: corev1.ConditionTrue, Message: "node shutdown"}}
-	w.exit(evicted, wire.Summary{ExitCode: wire.ExitNoSolution, Reason: "NoSolution"})
-	w.await(solve, pending, reasonInterrupted, "node shutdown")
-
-	w.finish(job, badInput())
-	w.await(solve, failed, "BadInput")
-	w.awaitEvent(solve, corev1.EventTypeWarning, "BadInput")
-	w.wantJobsCreated(1)
-}
-
 func TestCommittedConfigMapStartsExactlyOneRun(t *testing.T) {
 	w := newWorld(t)
 	const spec = "model: {configMap: {name: models, key: week.lp}}, "
 	solve := w.apply("SolveJob", "week", spec)
-	w.await(solve, pending, reasonConfigMapMissing, `"models"`)
+	w.await(solve, pending, diagnose.ConfigMapMissing, `"models"`)
 	models := w.configMap("models", map[string]string{"other.lp": "a"})
-	w.await(solve, pending, reasonConfigMapMissing, `"week.lp"`)
+	w.await(solve, pending, diagnose.ConfigMapMissing, `"week.lp"`)
 	w.patch(models, "data: {week.lp: one}")
 	first := w.job(solve)
 	snapshot := w.mountedConfigMap(first, wire.ConfigMapRoot+"/models")
 	want(t, "the snapshot", fmt.Sprintf("%s", snapshot.BinaryData), "map[week.lp:one]")
-	w.finish(first, optimal())
+	w.finish(first, fake.Optimal())
 	w.await(solve, succeeded, "Optimal")
 	w.awaitGone(snapshot)
 
@@ -265,7 +218,7 @@ func TestEveryEditIsAcceptedAndTheSpecIsNeverWritten(t *testing.T) {
 	for _, edit := range []string{"seed: 2", "suspend: true", "suspend: true, seed: 3, pod: {nodeSelector: {a: b}}", "engine: scip"} {
 		w.solve(edit) // an apply fails if the field is immutable, or if another writer owns it
 	}
-	w.await(solve, pending, reasonStarting, "Job")
+	w.await(solve, pending, diagnose.Starting, "Job")
 	job = w.job(solve, job)
 	for _, meta := range []metav1.ObjectMeta{job.ObjectMeta, job.Spec.Template.ObjectMeta} {
 		want(t, "a copied tracking mark", meta.Labels["app.kubernetes.io/instance"]+meta.Annotations["argocd.argoproj.io/tracking-id"], "")

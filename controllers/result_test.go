@@ -13,6 +13,9 @@ import (
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
 	"github.com/espalier-ops/espalier/api/wire"
+	"github.com/espalier-ops/espalier/controllers/diagnose"
+	"github.com/espalier-ops/espalier/controllers/internal/fake"
+	"github.com/espalier-ops/espalier/controllers/lifecycle"
 )
 
 func TestResultTravelsThroughTheLog(t *testing.T) {
@@ -23,19 +26,19 @@ func TestResultTravelsThroughTheLog(t *testing.T) {
 	largest := make([]byte, wire.MaxResultInLogBytes)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(largest)
 	files := map[string][]byte{"solution.sol": largest}
-	summary := done("Optimal", `{"objective":1}`, files)
+	summary := fake.Done("Optimal", `{"objective":1}`, files)
 
 	pod := w.newPod(first)
 	w.logs.Store(pod.Name, errors.New("the kubelet does not answer"))
 	w.exit(pod, summary)
 	w.endJob(first, "", 0)
-	w.await(solve, pending, reasonLogUnreadable, "does not answer")
-	w.skip(10*logPatience, solve)
+	w.await(solve, pending, diagnose.LogUnreadable, "does not answer")
+	w.skip(10*maxLogWait, solve)
 	w.wantJobsCreated(1)
 	w.must(w.get(first.Name, first))
 
 	w.printResult(pod, summary, map[string][]byte{"solution.sol": largest[:len(largest)/2]})
-	w.skip(rejectionInterval, solve)
+	w.skip(retryInterval, solve)
 	pod = w.newPod(w.job(solve, first))
 	want(t, "the artifacts of half a result", solve.Status.Artifacts, nil)
 	w.printResult(pod, summary, files)
@@ -52,7 +55,7 @@ func TestRunThatCouldNotKeepItsWorkIsRefused(t *testing.T) {
 	w := newWorld(t, noStore)
 	train, batch, run, solve := w.train(""), w.batch("pods: 2"), w.optimize("pods: 2"), w.solve("output: {uri: results}")
 	for _, refused := range []v1alpha1.Resource{train, batch, run, solve} {
-		w.await(refused, failed, reasonOutputRequired, "spec.output")
+		w.await(refused, failed, diagnose.OutputRequired, "spec.output")
 	}
 	w.wantJobsCreated(0)
 	w.train("output: {uri: 'pvc://data/policies'}")
@@ -61,17 +64,17 @@ func TestRunThatCouldNotKeepItsWorkIsRefused(t *testing.T) {
 	w.restartManager()
 	w.job(batch)
 	w.job(run)
-	w.await(solve, failed, reasonOutputRequired)
+	w.await(solve, failed, diagnose.OutputRequired)
 }
 
 func TestWithoutLogsAStoreIsEnough(t *testing.T) {
-	w := newWorld(t, noStore, func(o *Options) { o.Logs = nil })
+	w := newWorld(t, noStore, func(o *Options) { o.ReadsLogs = false })
 	solve := w.solve("")
-	w.await(solve, failed, reasonOutputRequired, "log")
+	w.await(solve, failed, diagnose.OutputRequired, "log")
 	w.solve("output: {uri: 's3://plans'}")
 	pod := w.runPod(w.job(solve))
-	w.await(solve, running, reasonRunning)
-	summary := optimal()
+	w.await(solve, running, diagnose.Running)
+	summary := fake.Optimal()
 	summary.Notes = []string{strings.Repeat("long", 1000)}
 	w.exit(pod, summary)
 	w.await(solve, succeeded, "Optimal")
@@ -97,8 +100,8 @@ func TestPolicyWithNoStoreOutlivesItsTrainJob(t *testing.T) {
 	mount, _ := w.mountAt(first, wire.ClaimRoot+"/"+claim)
 	want(t, "the claim is owned and writable", metav1.IsControlledBy(&work, train) && !mount.ReadOnly, true)
 	pod := w.newPod(first)
-	w.printResult(pod, learned("weights"), policyFiles("weights"))
-	w.exit(pod, learned("weights"))
+	w.printResult(pod, fake.Learned("weights"), policyFiles("weights"))
+	w.exit(pod, fake.Learned("weights"))
 	w.await(train, succeeded, "Trained")
 	folder := wire.ConfigMapRoot + "/" + train.Status.LastGood.ConfigMap
 
@@ -113,4 +116,6 @@ func TestPolicyWithNoStoreOutlivesItsTrainJob(t *testing.T) {
 	w.delete(policy)
 	w.train("seed: 2")
 	want(t, "a deleted policy to beat", w.task(w.job(train, first, second)).Policy, nil)
+	without := w.apply("SolveJob", "next", "model: {inline: x}, policyRef: {name: plans}, policyWait: 0s").(*v1alpha1.SolveJob)
+	w.wantPolicy(without, w.job(without), lifecycle.NoPolicy, "")
 }

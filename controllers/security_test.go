@@ -10,8 +10,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/espalier-ops/espalier/api/v1alpha1"
 	"github.com/espalier-ops/espalier/api/wire"
+	"github.com/espalier-ops/espalier/controllers/children"
+	"github.com/espalier-ops/espalier/controllers/diagnose"
+	"github.com/espalier-ops/espalier/controllers/internal/fake"
 )
 
 func TestPodSettingsReachARestrictedPod(t *testing.T) {
@@ -28,7 +30,7 @@ func TestPodSettingsReachARestrictedPod(t *testing.T) {
 	want(t, "the identity", fmt.Sprint(spec.ServiceAccountName, *spec.SecurityContext.RunAsUser, spec.ImagePullSecrets), "planner1000 [{mine} {registry}]")
 	want(t, "the placement", spec.NodeSelector["pool"]+spec.Tolerations[0].Key, "batchbatch")
 	want(t, "the affinity", spec.Affinity.NodeAffinity != nil, true)
-	want(t, "the metadata", pod.Labels["team"]+pod.Labels[labelManagedBy]+pod.Annotations["note"], "plansespalierhello")
+	want(t, "the metadata", pod.Labels["team"]+pod.Labels[children.LabelManagedBy]+pod.Annotations["note"], "plansespalierhello")
 	want(t, "the environment", envOf(job, "HOME")+envOf(job, "NVIDIA_VISIBLE_DEVICES"), "/datavoid")
 	want(t, "the credentials", spec.Containers[0].EnvFrom[0].SecretRef.Name, "keys")
 	_, scratch := w.mountAt(job, "/tmp")
@@ -70,7 +72,7 @@ func TestUnsafeOrBrokenSpecsAreRefusedAtApply(t *testing.T) {
 	}
 	_, err := w.tryApply("OptimizeRun", "bad", "evaluator: {command: [x]}, variables: [{name: x, min: 2, max: 1}]")
 	want(t, "a backward range is refused", err != nil, true)
-	w.await(w.solve("warmStart: {uri: 'pvc://../bin'}"), failed, reasonInvalidSettings, "name of a claim")
+	w.await(w.solve("warmStart: {uri: 'pvc://../bin'}"), failed, diagnose.InvalidSettings, "name of a claim")
 }
 
 func TestRoleGivesNoSecretsAndNoPods(t *testing.T) {
@@ -88,13 +90,13 @@ func TestPodOutputIsUntrusted(t *testing.T) {
 	solve := w.solve("")
 	job := w.job(solve)
 	impostor := w.newPod(job, func(pod *corev1.Pod) { pod.OwnerReferences = nil })
-	w.exit(impostor, optimal())
+	w.exit(impostor, fake.Optimal())
 	pod := w.runPod(job)
 	w.printProgress(pod, `{"engine":"not in the schema"}`)
-	w.await(solve, running, reasonRunning)
+	w.await(solve, running, diagnose.Running)
 
 	const signed = "https://user:hunter2@example.com/week.mps?X-Amz-Signature=hunter2"
-	summary := badInput()
+	summary := fake.BadInput()
 	summary.Message, summary.Notes = "Get \""+signed+"\": \x1b[2Jrefused", []string{signed}
 	summary.Report = json.RawMessage(`{"result":"` + signed + `"}`)
 	w.exit(pod, summary)
@@ -105,24 +107,4 @@ func TestPodOutputIsUntrusted(t *testing.T) {
 	if shown, _ := json.Marshal([]any{solve.Status, events}); strings.Contains(string(shown), "hunter2") || strings.Contains(string(shown), `\u001b`) {
 		t.Errorf("a credential or an escape is shown: %s", shown)
 	}
-}
-
-func FuzzSummary(f *testing.F) {
-	for _, summary := range []wire.Summary{optimal(), badInput(), {Reason: "no spaces"}, {Reason: "Done", Artifacts: &v1alpha1.Artifacts{ConfigMap: "other"}}} {
-		message, _ := summary.TerminationMessage()
-		f.Add(string(message), int32(summary.ExitCode))
-	}
-	f.Fuzz(func(t *testing.T, message string, code int32) {
-		summary := terminationSummary(&corev1.ContainerStateTerminated{ExitCode: code, Message: message})
-		if summary == nil {
-			return
-		}
-		solve := &v1alpha1.SolveJob{}
-		p := &pass{reconciler: &reconciler{kind: solveJobKind()}, resource: solve, status: solve.RunStatus()}
-		p.applySummary(summary)
-		ready := causeOf(solve)
-		if strings.Contains(ready.reason, " ") || len(ready.message) > wire.MaxMessageBytes || solve.Status.Artifacts != nil && solve.Status.Artifacts.ConfigMap != "" {
-			t.Errorf("%q gave %+v", message, solve.Status)
-		}
-	})
 }

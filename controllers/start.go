@@ -2,127 +2,127 @@ package controllers
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
+	"path"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
 	"github.com/espalier-ops/espalier/api/wire"
-	"github.com/espalier-ops/espalier/controllers/placement"
+	"github.com/espalier-ops/espalier/controllers/diagnose"
+	"github.com/espalier-ops/espalier/controllers/lifecycle"
+	"github.com/espalier-ops/espalier/controllers/podspec"
+	"github.com/espalier-ops/espalier/controllers/throttle"
 )
 
 // maxTaskInAnnotation is the largest task that rides on the pod itself, which saves creating an object for it.
 const maxTaskInAnnotation = 32 << 10
 
-// work is what an attempt's Job is built from.
-type work struct {
-	output      string
-	resultInLog bool
-	policy      *v1alpha1.StoredPolicy
-	// evaluatorImage replaces the solvercore image.
-	evaluatorImage string
-	env            []corev1.EnvVar
-	gpus           *placement.Plan
-	// configMaps maps each name that the pod looks for to the ConfigMap that is mounted there.
-	configMaps map[string]string
-	// The task is either the text of an annotation or in a ConfigMap.
-	task          string
-	taskConfigMap string
+// starter creates an attempt's Job and what it mounts. Their names make that safe to repeat.
+type starter struct {
+	api
+	installation *podspec.Installation
+	inputs       inputReader
+	burst        *throttle.Burst
 }
 
-// start creates the attempt's Job, once nothing stands in the way.
-func (p *pass) start(ctx context.Context) error {
-	if p.inputs.missing != "" {
-		return hold(reasonConfigMapMissing, "Waiting for %s", p.inputs.missing)
-	}
-	if p.earlierAttemptAlive() {
-		return hold(reasonStopping, "Waiting for the previous Job's pods to stop")
-	}
-	if needsPolicy(p.resource) {
-		// The choice is stored before a Job depends on it.
-		return p.pinPolicy(ctx)
-	}
-	if p.mustWaitToRetry() {
-		return nil
-	}
-	w := &work{policy: p.status.Policy}
-	if p.kind.prepare != nil {
-		if err := p.kind.prepare(ctx, p, w); err != nil {
-			return err
-		}
-	}
-	for _, step := range []func(context.Context, *work) error{p.checkClaimNames, p.chooseOutput, p.snapshotInputs, p.planGPUs, p.writeTask} {
-		if err := step(ctx, w); err != nil {
-			return err
-		}
-	}
-	job := p.newJob(w)
-	if err := p.client.Create(ctx, job); err == nil {
-		jobsCreated.WithLabelValues(p.kind.name).Inc()
-		p.burst.jobCreated(p.now)
-	} else if err := p.rejection("Job", err); err != nil {
+// pinPolicy reads the TrainJob from the API server: one commit may change both resources, and the cache may lag.
+func (s starter) pinPolicy(ctx context.Context, r v1alpha1.Resource, seen *observation) error {
+	train := &v1alpha1.TrainJob{}
+	if err := s.live.Get(ctx, sibling(r, r.PolicyUse().PolicyRef.Name), train); apierrors.IsNotFound(err) {
+		train = nil
+	} else if err != nil {
 		return err
 	}
-	p.attempt.Job, p.attempt.JobUID = job.Name, job.UID
-	starting := p.starting()
-	p.setState(v1alpha1.StatePending, starting.reason, starting.message)
+	lifecycle.PinPolicy(r, train, seen.Now)
 	return nil
 }
 
-func (p *pass) starting() cause { return because(reasonStarting, "Starting Job %s", p.attempt.Job) }
-
-func (p *pass) earlierAttemptAlive() bool {
-	for i := range p.jobs {
-		if job := &p.jobs[i]; !jobEnded(job) && job.DeletionTimestamp == nil {
-			return true
-		}
+func (s starter) createJob(ctx context.Context, r v1alpha1.Resource, seen *observation) error {
+	plan, err := s.plan(ctx, r, seen)
+	if err != nil {
+		return err
 	}
-	for i := range p.pods {
-		if pod := &p.pods[i]; !podEnded(pod) && !p.abandoned(pod) {
-			return true
-		}
+	job := podspec.Job(r, plan)
+	err = s.Create(ctx, job)
+	if err == nil {
+		jobsCreated.WithLabelValues(r.KindName()).Inc()
+		s.burst.JobCreated(seen.Now)
 	}
-	return false
+	if err := diagnose.CreateError("Job", err); err != nil {
+		return err
+	}
+	lifecycle.JobCreated(r, job)
+	return nil
 }
 
-func (p *pass) writeTask(ctx context.Context, w *work) error {
-	whole, err := json.Marshal(p.resource)
-	if err != nil {
+func (s starter) plan(ctx context.Context, r v1alpha1.Resource, seen *observation) (plan *podspec.Plan, err error) {
+	plan = &podspec.Plan{Installation: s.installation, LimitRanges: seen.limitRanges, Retries: max(lifecycle.RetriesLeft(r), 0)}
+	if plan.Policy, err = s.policy(ctx, r); err != nil {
+		return nil, err
+	}
+	if plan.Output, err = podspec.ChooseOutput(r, s.installation); err != nil {
+		return nil, err
+	}
+	if err := podspec.Check(r, s.installation, plan.Policy); err != nil {
+		return nil, err
+	}
+	if plan.Output.Claim != nil {
+		if err := s.ensureClaim(ctx, r, plan.Output.Claim); err != nil {
+			return nil, err
+		}
+	}
+	if plan.ConfigMaps, err = s.inputs.snapshot(ctx, r, seen.inputs); err != nil {
+		return nil, err
+	}
+	plan.GPUs = lifecycle.PlanGPUs(r, &seen.Observed)
+	return plan, s.placeTask(ctx, r, plan)
+}
+
+// policy is the one that a run has pinned, or the one that a retraining has to beat. It is nil if what held it has been deleted.
+func (s starter) policy(ctx context.Context, r v1alpha1.Resource) (*v1alpha1.StoredPolicy, error) {
+	policy := r.RunStatus().Policy
+	if train, ok := r.(*v1alpha1.TrainJob); ok {
+		policy = train.Status.LastGood
+	}
+	if policy == nil {
+		return nil, nil
+	}
+	deleted, err := s.policyDeleted(ctx, r, policy)
+	if deleted {
+		lifecycle.DropPolicy(r)
+		return nil, nil
+	}
+	return policy, err
+}
+
+func (s starter) ensureClaim(ctx context.Context, r v1alpha1.Resource, claim *corev1.PersistentVolumeClaim) error {
+	const what = "claim for checkpoints"
+	if err := s.live.Get(ctx, sibling(r, claim.Name), &corev1.PersistentVolumeClaim{}); !apierrors.IsNotFound(err) {
 		return err
 	}
-	var fields struct {
-		Spec json.RawMessage `json:"spec"`
+	// A dry run shows whether a default class exists, with no right to read storage classes.
+	trial := claim.DeepCopy()
+	if err := s.Create(ctx, trial, client.DryRunAll); err != nil {
+		return diagnose.CreateError(what, err)
 	}
-	if err := json.Unmarshal(whole, &fields); err != nil {
-		return err
+	if trial.Spec.StorageClassName == nil {
+		return diagnose.Fail(diagnose.OutputRequired, "Set spec.output: there is no default store, and no default storage class to keep checkpoints on")
 	}
-	resource, err := json.Marshal(map[string]any{
-		"apiVersion": v1alpha1.GroupVersion.String(),
-		"kind":       p.kind.name,
-		"metadata":   map[string]string{"name": p.resource.GetName(), "namespace": p.resource.GetNamespace()},
-		"spec":       fields.Spec,
-	})
-	if err != nil {
-		return err
-	}
-	limits := containerResources(p.spec.Pod).Limits
-	task, err := json.Marshal(wire.Task{
-		Version:     wire.Version,
-		Resource:    resource,
-		RunHash:     p.status.RunHash,
-		Output:      w.output,
-		ResultInLog: w.resultInLog,
-		Policy:      w.policy,
-		MemoryBytes: limits.Memory().Value(),
-	})
+	return diagnose.CreateError(what, s.Create(ctx, claim))
+}
+
+func (s starter) placeTask(ctx context.Context, r v1alpha1.Resource, plan *podspec.Plan) error {
+	task, err := podspec.Task(r, plan)
 	if err != nil {
 		return fmt.Errorf("encode the task: %w", err)
 	}
 	if len(task) <= maxTaskInAnnotation {
-		w.task = string(task)
+		plan.Task = string(task)
 		return nil
 	}
-	w.taskConfigMap, err = p.snapshot(ctx, map[string][]byte{taskFileName: task})
+	plan.TaskConfigMap, err = createSnapshot(ctx, s, r, map[string][]byte{path.Base(wire.TaskFile): task})
 	return err
 }

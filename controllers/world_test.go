@@ -30,13 +30,13 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
+	"github.com/espalier-ops/espalier/controllers/diagnose"
+	"github.com/espalier-ops/espalier/controllers/podspec"
 )
 
 const (
 	testStore = "s3://results/team"
-	patience  = time.Minute
-	// quiet is how long a test watches for something that must not happen.
-	quiet = 400 * time.Millisecond
+	timeout   = time.Minute
 
 	pending   = v1alpha1.StatePending
 	running   = v1alpha1.StateRunning
@@ -83,8 +83,11 @@ func newSerialWorld(t *testing.T, configure ...func(*Options)) *world {
 		Subjects:   []rbacv1.Subject{{Kind: rbacv1.UserKind, Name: managerUser}},
 	})
 	w.options = Options{
-		Image: "example.com/solvercore:1", ImagePullPolicy: corev1.PullIfNotPresent, DefaultStore: testStore,
-		ClaimSize: resource.MustParse("1Gi"), ProgressBudget: 10, Logs: w.readLog, Clock: w,
+		Installation: podspec.Installation{
+			Image: "example.com/solvercore:1", ImagePullPolicy: corev1.PullIfNotPresent, DefaultStore: testStore,
+			ClaimSize: resource.MustParse("1Gi"), ReadsLogs: true,
+		},
+		ProgressBudget: 10, Logs: w.readLog, Clock: w,
 	}
 	for _, change := range configure {
 		change(&w.options)
@@ -143,9 +146,9 @@ func (w *world) wrote(prefix string) int {
 	return len(slices.DeleteFunc(slices.Clone(w.writes), func(write string) bool { return !strings.HasPrefix(write, prefix) }))
 }
 
+// wantJobsCreated counts the Jobs so far. That no more would follow is for the lifecycle's table tests to show.
 func (w *world) wantJobsCreated(want int) {
 	w.Helper()
-	time.Sleep(quiet)
 	if got := w.wrote("POST /jobs"); got != want {
 		w.Fatalf("the manager created %d Jobs, want %d", got, want)
 	}
@@ -169,7 +172,7 @@ func (w *world) must(err error) {
 // eventually waits until check has nothing to complain of.
 func (w *world) eventually(check func() (complaint string)) {
 	w.Helper()
-	deadline := time.Now().Add(patience)
+	deadline := time.Now().Add(timeout)
 	for pause := 10 * time.Millisecond; ; pause = min(2*pause, 250*time.Millisecond) {
 		complaint := check()
 		if complaint == "" {
@@ -261,9 +264,9 @@ func (w *world) await(r v1alpha1.Resource, state v1alpha1.State, reason string, 
 	w.Helper()
 	w.eventually(func() string {
 		w.refresh(r)
-		status, cause := r.RunStatus(), causeOf(r)
-		lacking := slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(cause.message, word) })
-		if status.ObservedGeneration != r.GetGeneration() || status.State != state || cause.reason != reason || lacking {
+		status, cause := r.RunStatus(), diagnose.CauseOf(r)
+		lacking := slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(cause.Message, word) })
+		if status.ObservedGeneration != r.GetGeneration() || status.State != state || cause.Reason != reason || lacking {
 			return fmt.Sprintf("%s is %s %v, want %s %s %q", r.GetName(), status.State, cause, state, reason, words)
 		}
 		return ""

@@ -22,6 +22,15 @@ type Attempt struct {
 	// LostResults counts the run's Jobs that finished without their result reaching the manager.
 	// +optional
 	LostResults int32 `json:"lostResults,omitempty"`
+	// FinishedShards did their part in earlier Jobs, so this one leaves them out.
+	// +optional
+	FinishedShards []int32 `json:"finishedShards,omitempty"`
+	// EmptyClaims are claims that a pod found empty and could not write to. This attempt only gives them to the pod's group.
+	// +optional
+	EmptyClaims []string `json:"emptyClaims,omitempty"`
+	// ClaimsOwned says that an earlier attempt has done so.
+	// +optional
+	ClaimsOwned bool `json:"claimsOwned,omitempty"`
 	// ActiveSince is when the run began or last resumed. It is unset while the run is suspended.
 	// +optional
 	ActiveSince *metav1.Time `json:"activeSince,omitempty"`
@@ -34,6 +43,9 @@ type Attempt struct {
 	// PodHash covers the settings that shape the pod. A change restarts a run that has not succeeded.
 	// +optional
 	PodHash string `json:"podHash,omitempty"`
+	// EnvHash covers the environment of an evaluator's command. A change restarts even a run that has succeeded.
+	// +optional
+	EnvHash string `json:"envHash,omitempty"`
 	// LimitsHash covers retries and deadline. A change restarts a run that has failed.
 	// +optional
 	LimitsHash string `json:"limitsHash,omitempty"`

@@ -14,7 +14,8 @@ type ObjectName string
 // PodSettings are the parts of a work pod that a user may set. None of them can give the pod a
 // privilege, a host path or an API token. They are not part of a run's hash.
 type PodSettings struct {
-	// Resources default to a request of half a core and 256Mi. Thread counts and memory limits follow them.
+	// Resources default to those of the namespace's LimitRange, or else to a request of half a core and 256Mi.
+	// Thread counts and memory limits follow them.
 	// +optional
 	Resources *Resources `json:"resources,omitempty"`
 	// +kubebuilder:validation:MaxProperties=64
@@ -36,11 +37,23 @@ type PodSettings struct {
 	// +kubebuilder:validation:MaxItems=16
 	// +optional
 	ImagePullSecrets []corev1.LocalObjectReference `json:"imagePullSecrets,omitempty"`
-	// RunAsUser is the pod's user, group and fsGroup. The default is 65532.
+	// RunAsUser is the pod's user and group. The default is 65532.
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=2147483647
 	// +optional
 	RunAsUser int64 `json:"runAsUser,omitempty"`
+	// SupplementalGroups let the pod write to a claim that belongs to one of them.
+	// +kubebuilder:validation:MaxItems=16
+	// +kubebuilder:validation:items:Minimum=1
+	// +kubebuilder:validation:items:Maximum=2147483647
+	// +optional
+	SupplementalGroups []int64 `json:"supplementalGroups,omitempty"`
+	// FSGroup has the kubelet give every file on the pod's writable claims to that group, and let the group write to it.
+	// By default that is done only to a claim that is empty.
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=2147483647
+	// +optional
+	FSGroup *int64 `json:"fsGroup,omitempty"`
 	// +kubebuilder:validation:MaxItems=128
 	// +listType=map
 	// +listMapKey=name

@@ -25,6 +25,8 @@ const ReasonInputMissing = "InputMissing"
 // Summary is how an attempt ended.
 type Summary struct {
 	ExitCode int `json:"exitCode"`
+	// EmptyClaims are those of [Task.WritableClaims] that hold nothing and are closed to the pod.
+	EmptyClaims []string `json:"emptyClaims,omitempty"`
 	// Reason is one word in CamelCase, for conditions and events.
 	Reason      string              `json:"reason"`
 	Message     string              `json:"message,omitempty"`

@@ -42,6 +42,9 @@ type Task struct {
 	RunHash  string          `json:"runHash"`
 	// Output is the folder for work and results: spec.output, the default store, or a folder in the pod.
 	Output string `json:"output"`
+	// WritableClaims are claims that the pod may not be able to write to, with the folder where each is mounted.
+	// It checks them first, and answers with [Summary.EmptyClaims].
+	WritableClaims map[string]string `json:"writableClaims,omitempty"`
 	// ResultInLog asks for the result's files as chunks in the log, because Output does not outlive the run.
 	ResultInLog bool `json:"resultInLog,omitempty"`
 	// Policy is what the manager pinned for policyRef. For a TrainJob it is the policy in service.

@@ -29,7 +29,6 @@ type settings struct {
 	controllers controllers.Options
 	manager     ctrl.Options
 	namespaces  []string
-	readLogs    bool
 	logLevel    slog.Level
 }
 
@@ -61,7 +60,7 @@ func parseFlags() *settings {
 	flag.StringVar(&options.DefaultStoreSecret, "default-store-secret", "", "`name` of a Secret with store credentials in each run's namespace")
 	flag.Var(&claimSize, "claim-size", "`size` of the claim that keeps checkpoints when there is no store")
 	listFlag(&s.namespaces, "namespaces", "comma-separated `names` of the namespaces to serve (default all)")
-	flag.BoolVar(&s.readLogs, "read-logs", true, "read work pods' logs, for progress and for results that have no store")
+	flag.BoolVar(&options.ReadsLogs, "read-logs", true, "read work pods' logs, for progress and for results that have no store")
 	flag.BoolVar(&options.GPUAgent, "gpu-agent", false, "place pods by the GPU agent's readings, which needs the right to watch GPUNodes")
 	flag.Float64Var(&options.ProgressBudget, "progress-budget", 10, "progress `reads` a second over all runs; each causes at most one write")
 	flag.BoolVar(&s.manager.LeaderElection, "leader-elect", true, "let only one replica work at a time")
@@ -95,13 +94,11 @@ func run(ctx context.Context, s *settings) error {
 	if err != nil {
 		return err
 	}
-	if s.readLogs {
-		core, err := corev1client.NewForConfigAndClient(config, mgr.GetHTTPClient())
-		if err != nil {
-			return err
-		}
-		s.controllers.Logs = controllers.PodLogs(core)
+	core, err := corev1client.NewForConfigAndClient(config, mgr.GetHTTPClient())
+	if err != nil {
+		return err
 	}
+	s.controllers.Logs = controllers.PodLogs(core)
 	err = errors.Join(
 		controllers.Setup(ctx, mgr, s.controllers),
 		mgr.AddHealthzCheck("ping", healthz.Ping),

@@ -33,6 +33,7 @@ rules:
     - ""
     resources:
     - events
+    - limitranges
     - pods
     verbs:
     - list

@@ -18,6 +18,7 @@ rules:
   - ""
   resources:
   - events
+  - limitranges
   - pods
   verbs:
   - list

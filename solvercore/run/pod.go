@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"os"
 	"time"
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
@@ -67,6 +68,9 @@ func (p Pod) work(ctx context.Context, taskJSON []byte) (wire.Summary, error) {
 	task, resource, err := decodeTask(taskJSON)
 	if err != nil {
 		return wire.Summary{}, input.Errorf("the task cannot be read: %w", err)
+	}
+	if refusal := checkClaims(task, os.DirFS("/"), mayWriteTo); refusal != nil {
+		return *refusal, nil
 	}
 	options, err := p.options(task)
 	if err != nil {

@@ -656,6 +656,14 @@ spec:
                     x-kubernetes-list-map-keys:
                     - name
                     x-kubernetes-list-type: map
+                  fsGroup:
+                    description: |-
+                      FSGroup has the kubelet give every file on the pod's writable claims to that group, and let the group write to it.
+                      By default that is done only to a claim that is empty.
+                    format: int64
+                    maximum: 2147483647
+                    minimum: 1
+                    type: integer
                   imagePullSecrets:
                     items:
                       description: |-
@@ -897,8 +905,9 @@ spec:
                     - message: system priorities are not for work pods
                       rule: '!self.startsWith(''system-'')'
                   resources:
-                    description: Resources default to a request of half a core and
-                      256Mi. Thread counts and memory limits follow them.
+                    description: |-
+                      Resources default to those of the namespace's LimitRange, or else to a request of half a core and 256Mi.
+                      Thread counts and memory limits follow them.
                     properties:
                       limits:
                         additionalProperties:
@@ -916,8 +925,8 @@ spec:
                         type: object
                     type: object
                   runAsUser:
-                    description: RunAsUser is the pod's user, group and fsGroup. The
-                      default is 65532.
+                    description: RunAsUser is the pod's user and group. The default
+                      is 65532.
                     format: int64
                     maximum: 2147483647
                     minimum: 1
@@ -934,6 +943,16 @@ spec:
                     maxLength: 253
                     pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
                     type: string
+                  supplementalGroups:
+                    description: SupplementalGroups let the pod write to a claim that
+                      belongs to one of them.
+                    items:
+                      format: int64
+                      maximum: 2147483647
+                      minimum: 1
+                      type: integer
+                    maxItems: 16
+                    type: array
                   tolerations:
                     items:
                       description: |-
@@ -1224,16 +1243,38 @@ spec:
                       It is unset while the run is suspended.
                     format: date-time
                     type: string
+                  claimsOwned:
+                    description: ClaimsOwned says that an earlier attempt has done
+                      so.
+                    type: boolean
                   earlierSeconds:
                     description: EarlierSeconds is how long the run had been active
                       before that.
                     format: int64
                     type: integer
+                  emptyClaims:
+                    description: EmptyClaims are claims that a pod found empty and
+                      could not write to. This attempt only gives them to the pod's
+                      group.
+                    items:
+                      type: string
+                    type: array
+                  envHash:
+                    description: EnvHash covers the environment of an evaluator's
+                      command. A change restarts even a run that has succeeded.
+                    type: string
                   failures:
                     description: Failures counts the failed pods of the run's earlier
                       Jobs.
                     format: int32
                     type: integer
+                  finishedShards:
+                    description: FinishedShards did their part in earlier Jobs, so
+                      this one leaves them out.
+                    items:
+                      format: int32
+                      type: integer
+                    type: array
                   gpu:
                     description: GPUAttempt is the manager's record of a run's wait
                       for GPUs.
