@@ -27,6 +27,7 @@ const (
 // lines reads a text file, compressed or not, and words errors with the place that it has reached.
 type lines struct {
 	name     string
+	raw      *bufio.Reader // what the scanner reads; it is free to use until the first call of next
 	scanner  *bufio.Scanner
 	source   *meter // the file's own bytes
 	text     *meter
@@ -45,6 +46,9 @@ type meter struct {
 }
 
 func (m *meter) Read(buffer []byte) (int, error) {
+	if m.err != nil {
+		return 0, m.err
+	}
 	n, err := m.Reader.Read(buffer)
 	m.count += int64(n)
 	switch {
@@ -74,7 +78,8 @@ func newLines(r io.Reader, name string) (*lines, error) {
 		}
 		l.text.Reader, l.text.packed = unpacked, l.source
 	}
-	l.scanner = bufio.NewScanner(input.Text(l.text))
+	l.raw = bufio.NewReaderSize(input.Text(l.text), bufferBytes)
+	l.scanner = bufio.NewScanner(l.raw)
 	l.scanner.Buffer(make([]byte, bufferBytes), maxLineBytes)
 	l.scanner.Split(l.split())
 	return l, nil

@@ -10,7 +10,7 @@ import (
 	"github.com/espalier-ops/espalier/solvercore/input"
 )
 
-// ErrNotMILP is wrapped by the error for a file that does not even begin as MPS or LP, as opposed to a broken one.
+// ErrNotMILP is wrapped by the error for a file that does not even begin as MPS, LP or .nl, as opposed to a broken one.
 var ErrNotMILP = errors.New("not an MPS or LP file")
 
 var (
@@ -31,8 +31,8 @@ func ReadFile(path string) (*Model, error) {
 	return Read(file, path)
 }
 
-// Read reads a model in fixed MPS, free MPS or CPLEX's LP format, compressed with gzip or not. The content alone decides
-// which; name is for messages. A fault in the file is an [input.Error], and the model that comes back is valid.
+// Read reads a model in fixed MPS, free MPS, CPLEX's LP format or AMPL's .nl, compressed with gzip or not. The content alone
+// decides which; name is for messages. A fault in the file is an [input.Error], and the model that comes back is valid.
 func Read(r io.Reader, name string) (*Model, error) {
 	l, err := newLines(r, name)
 	if err != nil {
@@ -50,6 +50,9 @@ func Read(r io.Reader, name string) (*Model, error) {
 
 // readByContent picks the format from the first line that is not a comment in either.
 func readByContent(l *lines) (*Model, error) {
+	if isNL(l) {
+		return readNL(l)
+	}
 	d := newDraft(l)
 	var sense pulpSense
 	for l.next() {

@@ -7,6 +7,9 @@ type Result struct {
 	Outcome
 	// Values has one entry for each column and has passed [Model.Check]. It is nil when there is no solution.
 	Values []float64
+	// Duals and ReducedCosts are the objective's rate of change with each row's side and each column's bound, in the model's
+	// own sense, with the integer columns held. They are nil when they are not known.
+	Duals, ReducedCosts []float64
 	// CPU is the processor time of this solve alone, which other work on the machine disturbs less than Elapsed.
 	CPU time.Duration
 	// Iterations counts simplex iterations, those of strong branching included.

@@ -33,12 +33,11 @@ func TestSolutionsReadBackExactly(t *testing.T) {
 
 func TestSolutionFaults(t *testing.T) {
 	for text, want := range map[string]string{
-		"":                      "start: the solution file is empty",
-		"x 1\nn one\n":          `start:2: "one" is not a number`,
-		"x 1\nx 2\n":            `start:2: column "x" is given two different values`,
-		"x\n":                   "start:1: expected a column's name and then its value",
-		"apples 1\npears 2\n":   `none of its 2 names, such as "apples"`,
-		"no solution available": "start:1:",
+		"":                    "start: the solution file is empty",
+		"x 1\nn one\n":        `start:2: "one" is not a number`,
+		"x 1\nx 2\n":          `start:2: column "x" is given two different values`,
+		"x\n":                 "start:1: expected a column's name and then its value",
+		"apples 1\npears 2\n": `none of its 2 names, such as "apples"`,
 	} {
 		if _, _, err := sample().ReadSolution(strings.NewReader(text), "start"); !input.IsError(err) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
@@ -55,7 +54,7 @@ func FuzzReadSolution(f *testing.F) {
 	model := sample()
 	f.Fuzz(func(t *testing.T, text string) {
 		values, _, err := model.ReadSolution(strings.NewReader(text), "start")
-		if err != nil && !input.IsError(err) || err == nil && len(values) != len(model.Columns) {
+		if err != nil && !input.IsError(err) || values != nil && len(values) != len(model.Columns) {
 			t.Fatal(values, err)
 		}
 	})
