@@ -118,6 +118,9 @@ type SolveReport struct {
 	Nodes *int64 `json:"nodes,omitempty"`
 	// +optional
 	Seconds *float64 `json:"seconds,omitempty"`
+	// Model says what was read, for a MILP.
+	// +optional
+	Model *ModelSummary `json:"model,omitempty"`
 	// Engine is the one that ran.
 	// +optional
 	Engine Engine `json:"engine,omitempty"`
@@ -154,6 +157,20 @@ type ModelFailure struct {
 	// ExitCode is what a solve of this model alone would have given.
 	ExitCode int32  `json:"exitCode"`
 	Message  string `json:"message"`
+}
+
+// ModelSummary is the size and sense of a MILP.
+type ModelSummary struct {
+	// Sense is minimize or maximize.
+	Sense string `json:"sense"`
+	// Rows counts the constraints.
+	Rows int64 `json:"rows"`
+	// Columns counts the variables.
+	Columns int64 `json:"columns"`
+	// Integers counts the columns that take whole numbers.
+	Integers int64 `json:"integers"`
+	// Nonzeros counts the rows' coefficients.
+	Nonzeros int64 `json:"nonzeros"`
 }
 
 // KindName implements [Resource].

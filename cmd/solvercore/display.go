@@ -25,6 +25,7 @@ const (
 func executeShowing(ctx context.Context, stderr io.Writer, resource v1alpha1.Resource, options run.Options) wire.Summary {
 	options.Builtins = builtins()
 	finish := func() {}
+	options.Announce = func(line string) { fmt.Fprintln(stderr, line) }
 	if file, ok := stderr.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
 		options.Progress, finish = progressBar(stderr)
 	} else {

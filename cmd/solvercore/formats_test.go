@@ -3,7 +3,9 @@ package main
 import (
 	"fmt"
 	"math"
+	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -51,5 +53,60 @@ func TestAmbiguousFilesAreRefused(t *testing.T) {
 		if _, stderr := s.run(wire.ExitBadInput, "solve", formatsFile(t, file)); !strings.Contains(stderr, want) {
 			t.Errorf("got %q, want %q", stderr, want)
 		}
+	}
+}
+
+func (s *session) contents(name string) string {
+	s.t.Helper()
+	data, err := os.ReadFile(filepath.Join(s.folder, name))
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	return string(data)
+}
+
+func TestTheSolutionsEndingChoosesItsFormat(t *testing.T) {
+	s := newSession(t)
+	s.write("plan.lp", "max\n 3 x\nst\n cap: 2 x <= 7\ngeneral\n x\nend\n")
+	s.write("none.lp", "max\n 3 x\nst\n cap: 2 x <= -7\nend\n")
+	for file, want := range map[string]string{"a.sol": "solution status: optimal solution found\n", "a.CSV": "cap,6,row,1,", "a.json": `"slack":[1]`} {
+		_, stderr := s.run(wire.ExitDone, "solve", "plan.lp", "--solution", file)
+		if got := s.contents(file); !strings.Contains(got, want) || !strings.Contains(stderr, "read: maximize; rows 1, columns 1, integers 1") {
+			t.Errorf("%s is %q, after %q", file, got, stderr)
+		}
+		s.run(wire.ExitDone, "solve", "plan.lp", "--warm-start", file)
+		s.run(wire.ExitDone, "solve", "none.lp", "--solution", file)
+		if got := s.contents(file); !strings.Contains(strings.ToLower(got), "infeasible") {
+			t.Errorf("after an infeasible model, %s is %q", file, got)
+		}
+	}
+}
+
+func TestAMPLProtocol(t *testing.T) {
+	const stub = "g3 1 1 0\n 1 1 1 0 0\n 0 0\n 0 0\n 0 0 0\n 0 0 0 1\n 0 1 0 0 0\n 1 1\n 0 0\n 0 0 0 0 0\n" +
+		"C0\nn0\nO0 1\nn0\nr\n1 7\nb\n2 0\nJ0 1\n0 2\nG0 1\n0 3\n"
+	s := newSession(t)
+	s.env = []string{amplOptionsEnv + `=time_limit 60 output="my results"`}
+	if stdout, _ := s.run(wire.ExitDone, "-v"); !regexp.MustCompile(`^solvercore \d+\.\d+\.\d+\n$`).MatchString(stdout) {
+		t.Errorf("-v printed %q", stdout)
+	}
+	s.write("stub.nl", stub)
+	s.run(wire.ExitDone, "stub", "-AMPL", "gap=1%")
+	if reply := s.contents("stub.sol"); !strings.HasSuffix(reply, "\n3\nobjno 0 0\n") {
+		t.Errorf("got %q", reply)
+	}
+	if _, err := os.Stat(filepath.Join(s.folder, "my results", "solvejob")); err != nil {
+		t.Error(err)
+	}
+	s.write("stub.nl", strings.Replace(stub, "1 7", "1 -7", 1))
+	s.run(wire.ExitDone, "stub.nl", "-AMPL")
+	if reply := s.contents("stub.sol"); !strings.HasSuffix(reply, "\n1\n0\n1\n0\nobjno 0 200\n") {
+		t.Errorf("got %q", reply)
+	}
+	if _, stderr := s.run(wire.ExitBadInput, "stub", "-AMPL", "timelimit=5"); !strings.Contains(stderr, `no option "timelimit"`) {
+		t.Errorf("got %q", stderr)
+	}
+	if _, err := os.Stat(filepath.Join(s.folder, "stub.sol")); err == nil {
+		t.Error("the last reply outlived a failure")
 	}
 }

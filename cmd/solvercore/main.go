@@ -18,7 +18,9 @@ import (
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // the first signal saves the work; a second ends the process
-	os.Exit(execute(ctx, newRoot()))
+	root := newRoot()
+	root.SetArgs(translateAMPL(os.Args[1:]))
+	os.Exit(execute(ctx, root))
 }
 
 func newRoot() *cobra.Command {
@@ -32,7 +34,7 @@ solution; 4 interrupted, with the work saved; 1 anything else.`,
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(newSolve(), newTrain(), newGenerate(), newRun(), newReport(), newVersion(), newWork(), newInstall())
+	root.AddCommand(newSolve(), newTrain(), newGenerate(), newRun(), newReport(), newVersion(), newWork(), newInstall(), newAMPL())
 	return root
 }
 

@@ -63,7 +63,9 @@ func (s *single) print(cmd *cobra.Command, summary wire.Summary) error {
 		if summary.Artifacts == nil {
 			return nil
 		}
-		cmd.PrintErrln("saved in", redact.Addresses(summary.Artifacts.URI))
+		if s.output == "" || s.output != cmd.Annotations[scratchAnnotation] {
+			cmd.PrintErrln("saved in", redact.Addresses(summary.Artifacts.URI))
+		}
 		_, err := fmt.Fprintln(cmd.OutOrStdout(), summary.Message)
 		return err
 	}
@@ -104,6 +106,9 @@ func (s *single) copyOut(ctx context.Context, options run.Options, artifacts *v1
 		data, err := options.ReadArtifact(ctx, artifacts, name)
 		if !errors.Is(err, fs.ErrNotExist) {
 			if err != nil {
+				return err
+			}
+			if data, err = inFormatOf(s.copyTo, name, data); err != nil {
 				return err
 			}
 			return os.WriteFile(s.copyTo, data, 0o666)

@@ -2,16 +2,13 @@ package main
 
 import (
 	"encoding/json"
-	"path/filepath"
 	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
 	"github.com/espalier-ops/espalier/solvercore/input"
 	"github.com/espalier-ops/espalier/solvercore/run"
-	"github.com/espalier-ops/espalier/solvercore/run/solve"
 )
 
 type solveFlags struct {
@@ -25,7 +22,7 @@ func newSolve() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "solve MODEL",
 		Short: "Solve a MILP or a job shop exactly",
-		Long:  "Solve a MILP or a job shop exactly. MODEL is an MPS or LP file or a job shop: a path, or an https, s3, gs or azblob address.",
+		Long:  "Solve a MILP or a job shop exactly. MODEL is an MPS, LP or .nl file or a job shop: a path, or an https, s3, gs or azblob address.",
 		Example: `  solvercore solve week-37.mps.gz --policy deliveries.safetensors --gap 0.008 --solution week-37.sol
   solvercore solve operations.csv --time-limit 60s --solution schedule.csv`,
 		Args: cobra.ExactArgs(1),
@@ -33,11 +30,7 @@ func newSolve() *cobra.Command {
 			if err := f.complete(args[0]); err != nil {
 				return err
 			}
-			schedule := solve.ScheduleFile
-			if strings.EqualFold(filepath.Ext(f.copyTo), ".json") {
-				schedule = solve.ScheduleJSONFile
-			}
-			return f.run(cmd, &f.job, run.Options{}, solve.SolutionFile, schedule)
+			return f.run(cmd, &f.job, run.Options{}, answerFiles(f.copyTo)...)
 		},
 	}
 	spec, flags := &f.job.Spec, cmd.Flags()
@@ -50,7 +43,7 @@ func newSolve() *cobra.Command {
 	flags.Int32Var(&spec.Threads, "threads", 0, "threads to use (default: all cores for the job-shop engine, 1 for SCIP)")
 	flags.Int64Var(&spec.Seed, "seed", 0, "random seed")
 	flags.StringVar(&f.warmStart, "warm-start", "", "start from the solution or schedule in this `FILE`")
-	flags.StringVar(&f.copyTo, "solution", "", "write the solution to this `FILE`; a schedule is CSV, or JSON if FILE ends in .json")
+	flags.StringVar(&f.copyTo, "solution", "", "write the solution to this `FILE`; its ending chooses .csv or .json")
 	f.addFlags(cmd)
 	return cmd
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -18,24 +19,40 @@ import (
 // version is set by the linker in a release.
 var version string
 
+func fullVersion() string {
+	if build, known := debug.ReadBuildInfo(); known && version == "" {
+		return build.Main.Version
+	}
+	return version
+}
+
+// shortVersion is three numbers, which modelling tools insist on.
+func shortVersion() string {
+	return cmp.Or(regexp.MustCompile(`\d+\.\d+\.\d+`).FindString(fullVersion()), "0.0.0")
+}
+
 func newVersion() *cobra.Command {
-	return &cobra.Command{
+	var short bool
+	cmd := &cobra.Command{
 		Use:   "version",
 		Short: "Show the version, and what this machine offers",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if build, known := debug.ReadBuildInfo(); known && version == "" {
-				version = build.Main.Version
+			if short {
+				_, err := fmt.Fprintln(cmd.OutOrStdout(), "solvercore", shortVersion())
+				return err
 			}
 			solver, err := scip.Version()
 			if err != nil {
 				solver = "none: " + err.Error()
 			}
 			_, err = fmt.Fprintf(cmd.OutOrStdout(), "solvercore %s %s %s/%s\nSCIP: %s\nvector instructions: %s\nGPU: %s\n",
-				version, runtime.Version(), runtime.GOOS, runtime.GOARCH, solver, kernel.InstructionSet(), describeGPUs(os.DirFS("/proc/driver/nvidia/gpus")))
+				fullVersion(), runtime.Version(), runtime.GOOS, runtime.GOARCH, solver, kernel.InstructionSet(), describeGPUs(os.DirFS("/proc/driver/nvidia/gpus")))
 			return err
 		},
 	}
+	cmd.Flags().BoolVar(&short, "short", false, "show only the version's number, as -v does")
+	return cmd
 }
 
 // describeGPUs reads the driver's own list, which needs no library.

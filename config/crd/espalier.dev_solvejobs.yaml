@@ -1245,6 +1245,35 @@ spec:
                 description: InputDigest is the SHA-256 of the inputs that the result
                   answers.
                 type: string
+              model:
+                description: Model says what was read, for a MILP.
+                properties:
+                  columns:
+                    description: Columns counts the variables.
+                    format: int64
+                    type: integer
+                  integers:
+                    description: Integers counts the columns that take whole numbers.
+                    format: int64
+                    type: integer
+                  nonzeros:
+                    description: Nonzeros counts the rows' coefficients.
+                    format: int64
+                    type: integer
+                  rows:
+                    description: Rows counts the constraints.
+                    format: int64
+                    type: integer
+                  sense:
+                    description: Sense is minimize or maximize.
+                    type: string
+                required:
+                - columns
+                - integers
+                - nonzeros
+                - rows
+                - sense
+                type: object
               models:
                 description: Models is set for a folder. The figures above are then
                   those of its only model, if it has just one.

@@ -299,10 +299,12 @@ func TestFailingSourceIsNotBadInput(t *testing.T) {
 	}
 }
 
-// FuzzRead covers both formats: any bytes give a fault in the input, or a model that survives being written.
+// FuzzRead covers all formats: any bytes give a fault in the input, or a model that survives being written.
 func FuzzRead(f *testing.F) {
 	f.Add(sampleMPS)
 	f.Add(sampleLP)
+	f.Add(namedNL)
+	f.Add(nlFiles(f)[1])
 	for _, form := range writersForms {
 		f.Add(form.text)
 	}

@@ -48,14 +48,3 @@ func TestSolutionFaults(t *testing.T) {
 		t.Errorf("got %q, %v", notes, err)
 	}
 }
-
-func FuzzReadSolution(f *testing.F) {
-	f.Add("objective value: 3\nx 1.5 \t(obj:3)\nb 1\n")
-	model := sample()
-	f.Fuzz(func(t *testing.T, text string) {
-		values, _, err := model.ReadSolution(strings.NewReader(text), "start")
-		if err != nil && !input.IsError(err) || values != nil && len(values) != len(model.Columns) {
-			t.Fatal(values, err)
-		}
-	})
-}

@@ -30,9 +30,13 @@ type attempt struct {
 func newAttempt(resource v1alpha1.Resource, options Options) *attempt {
 	runHash := cmp.Or(options.RunHash, v1alpha1.RunHash(resource))
 	resource.RunStatus().RunHash = runHash
+	if options.Announce == nil {
+		options.Announce = func(string) {}
+	}
 	return &attempt{resource: resource, options: options, runHash: runHash, env: kind.Env{
 		Inputs:      &inputs.Inputs{Site: options.Site},
 		Status:      kind.NewStatus(resource),
+		Announce:    options.Announce,
 		Started:     time.Now(),
 		Policy:      options.Policy,
 		Fresh:       options.Fresh,

@@ -42,6 +42,8 @@ type Options struct {
 	Fresh bool
 	// MoreInstances are URIs that add to a TrainJob's instances, for a command line that lists files.
 	MoreInstances []string
+	// Announce, if set, takes the lines that should be seen at once, such as what was read.
+	Announce func(line string)
 	// Progress is called from one goroutine, when something has changed, and at most once in ProgressInterval.
 	Progress         func(Progress)
 	ProgressInterval time.Duration

@@ -41,6 +41,8 @@ type Auditor interface {
 type Env struct {
 	Inputs *inputs.Inputs
 	Status *Status
+	// Announce shows a line to a user who is watching.
+	Announce func(line string)
 	// Started is when the attempt began. Limits on time count from it.
 	Started time.Time
 	// Policy is what policyRef resolved to. For a TrainJob it is the policy in service. It may be nil.

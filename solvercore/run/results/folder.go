@@ -84,11 +84,16 @@ func (f *Folder) PublishExtra(ctx context.Context, name string, fill func(io.Wri
 		f.note("there is no %s: %v", name, err)
 		return nil
 	}
-	if !f.room.Fits(f.Bytes() + int64(data.Len())) {
+	return f.PublishIfRoom(ctx, name, data.Bytes())
+}
+
+// PublishIfRoom is [Folder.PublishExtra] for a file in memory.
+func (f *Folder) PublishIfRoom(ctx context.Context, name string, data []byte) error {
+	if !f.room.Fits(f.Bytes() + int64(len(data))) {
 		f.note("there is no %s, as a ConfigMap has no room for it; set spec.output", name)
 		return nil
 	}
-	return f.PublishBytes(ctx, name, data.Bytes())
+	return f.PublishBytes(ctx, name, data)
 }
 
 type byteCounter int64

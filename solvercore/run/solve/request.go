@@ -23,6 +23,8 @@ type request struct {
 	observe func(milp.Progress)
 	// update sets figures that only the engine's side knows.
 	update func(func(*v1alpha1.SolveReport))
+	// announce shows a line at once.
+	announce func(line string)
 	// note tells the user something that the figures do not.
 	note func(format string, args ...any)
 }
@@ -32,6 +34,8 @@ type answer struct {
 	milp.Outcome
 	// files hold the solution, if there is one. The first can be read back as a warm start.
 	files []answerFile
+	// extras are stored if they have room.
+	extras []answerFile
 }
 
 type answerFile struct {

@@ -112,6 +112,11 @@ func (j *job) Run(ctx context.Context, storage kind.Storage) (kind.Verdict, erro
 			return kind.Verdict{}, err
 		}
 	}
+	for _, file := range found.extras {
+		if err := storage.Result.PublishIfRoom(ctx, file.name, file.data); err != nil {
+			return kind.Verdict{}, err
+		}
+	}
 	ending := kind.Verdict{Reason: string(found.Status), Details: report.Solve{Curve: j.curve}}
 	switch {
 	case found.Status == milp.Interrupted:
@@ -126,7 +131,7 @@ func (j *job) Run(ctx context.Context, storage kind.Storage) (kind.Verdict, erro
 func (j *job) request() request {
 	return request{
 		spec: j.spec, policy: j.policy, warmStart: j.warmStart,
-		limits: j.limits, observe: j.observe, note: j.env.Status.Note,
+		limits: j.limits, observe: j.observe, note: j.env.Status.Note, announce: j.env.Announce,
 		update: func(change func(*v1alpha1.SolveReport)) { j.env.Status.Update(func() { change(j.report) }) },
 	}
 }
