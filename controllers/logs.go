@@ -16,7 +16,9 @@ import (
 // LogTail is the part of a log to read.
 type LogTail struct {
 	Lines, Bytes int64
-	Timeout      time.Duration
+	// Follow reads on until the container ends.
+	Follow  bool
+	Timeout time.Duration
 }
 
 var (
@@ -24,7 +26,14 @@ var (
 	progressTail = LogTail{Lines: 8, Bytes: 4 * wire.MaxLineBytes, Timeout: 3 * time.Second}
 	// resultTail holds the largest result, its summary and some noise.
 	resultTail = LogTail{Lines: 400, Bytes: 8 << 20, Timeout: 20 * time.Second}
+	// incumbentTail reaches back to the last incumbent, which a pod repeats every 2,000 lines.
+	incumbentTail = LogTail{Lines: 2000 + resultTail.Lines, Bytes: 16 << 20, Timeout: 20 * time.Second}
 )
+
+func (t LogTail) toTheEnd() LogTail {
+	t.Follow = true
+	return t
+}
 
 // LogReader returns the end of the log of a pod's work container.
 type LogReader func(ctx context.Context, pod *corev1.Pod, tail LogTail) ([]byte, error)
@@ -34,7 +43,7 @@ func PodLogs(pods corev1client.PodsGetter) LogReader {
 	return func(ctx context.Context, pod *corev1.Pod, tail LogTail) ([]byte, error) {
 		ctx, cancel := context.WithTimeout(ctx, tail.Timeout)
 		defer cancel()
-		options := &corev1.PodLogOptions{Container: children.SolverContainer, TailLines: &tail.Lines, LimitBytes: &tail.Bytes}
+		options := &corev1.PodLogOptions{Container: children.SolverContainer, TailLines: &tail.Lines, LimitBytes: &tail.Bytes, Follow: tail.Follow}
 		return pods.Pods(pod.Namespace).GetLogs(pod.Name, options).Do(ctx).Raw()
 	}
 }

@@ -49,13 +49,13 @@ func (o observer) observe(ctx context.Context, r v1alpha1.Resource) (*observatio
 		return nil, err
 	}
 	seen := &observation{inputs: inputs, limitRanges: limitRanges.Items, Observed: lifecycle.Observed{
-		Now:             o.options.Clock.Now(),
-		Inputs:          inputs.summary(),
-		Jobs:            jobs.Items,
-		Pods:            pods.Items,
-		GPUNodes:        gpuNodes.Items,
-		HasDefaultStore: o.options.DefaultStore != "",
-		DefaultsHash:    o.options.DefaultsHash(limitRanges.Items),
+		Now:          o.options.Clock.Now(),
+		Inputs:       inputs.summary(),
+		Jobs:         jobs.Items,
+		Pods:         pods.Items,
+		GPUNodes:     gpuNodes.Items,
+		Store:        o.options.Store(r),
+		DefaultsHash: o.options.DefaultsHash(limitRanges.Items),
 	}}
 	if err := o.confirmAbsences(ctx, r, &seen.Observed); err != nil {
 		return nil, err

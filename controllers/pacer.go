@@ -29,6 +29,9 @@ type pacer struct {
 	// written is the resource version of the last status stored.
 	written string
 
+	// incumbentSaved is the last pod whose best solution was saved.
+	incumbentSaved types.UID
+
 	progress, retry, rewording throttle.Slot
 	// delayedSince is when a burst first put off the resource's first status.
 	delayedSince time.Time

@@ -54,6 +54,11 @@ func (rec *reconciler) Reconcile(ctx context.Context, request reconcile.Request)
 		return reconcile.Result{}, err
 	}
 	pace.wakeAt(lifecycle.NextWake(r, &seen.Observed))
+	stopping := lifecycle.EndangeredPod(before, r, &seen.Observed)
+	rescue := stopping != nil && stopping.UID != pace.incumbentSaved && rec.results.logs != nil
+	if rescue {
+		rec.results.saveIncumbent(ctx, r, stopping, incumbentTail)
+	}
 
 	if !equality.Semantic.DeepEqual(before, r) {
 		if !pace.admitWrite(before, r) {
@@ -69,6 +74,12 @@ func (rec *reconciler) Reconcile(ctx context.Context, request reconcile.Request)
 	}
 	if err := rec.follow(ctx, r, seen, pace); err != nil {
 		return reconcile.Result{}, err
+	}
+	if rescue && diagnose.Working(stopping) {
+		rec.results.saveIncumbent(ctx, r, stopping, incumbentTail.toTheEnd()) // it prints a last solution as it stops
+	}
+	if rescue {
+		pace.incumbentSaved = stopping.UID
 	}
 	return pace.result(), nil
 }

@@ -5,8 +5,11 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	logf "sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
+	"github.com/espalier-ops/espalier/api/wire"
 	"github.com/espalier-ops/espalier/controllers/children"
 	"github.com/espalier-ops/espalier/controllers/diagnose"
 	"github.com/espalier-ops/espalier/controllers/lifecycle"
@@ -60,4 +63,26 @@ func (rr resultReader) keepResult(ctx context.Context, r v1alpha1.Resource, arti
 	artifacts.URI = ""
 	artifacts.ConfigMap = name
 	return diagnose.CreateError("ConfigMap for the result", rr.Create(ctx, configMap))
+}
+
+// saveIncumbent copies the best solution in a pod's log to the ConfigMap that the resource's next pod mounts.
+// A fault costs only that solution, so it is logged and no more.
+func (rr resultReader) saveIncumbent(ctx context.Context, r v1alpha1.Resource, pod *corev1.Pod, tail LogTail) {
+	text, _ := rr.logs.counted(ctx, pod, tail)
+	incumbent := wire.LastIncumbent(text)
+	if incumbent == nil {
+		return
+	}
+	configMap := &corev1.ConfigMap{
+		ObjectMeta: children.Meta(r, children.IncumbentName(r)),
+		BinaryData: map[string][]byte{wire.IncumbentFile: incumbent},
+	}
+	configMap.Labels[children.LabelRole] = children.RoleIncumbent
+	err := rr.Create(ctx, configMap.DeepCopy())
+	if apierrors.IsAlreadyExists(err) {
+		err = rr.Update(ctx, configMap)
+	}
+	if err != nil {
+		logf.FromContext(ctx).Error(err, "A stopped solve's best solution could not be kept", "pod", pod.Name)
+	}
 }

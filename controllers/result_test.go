@@ -119,3 +119,48 @@ func TestPolicyWithNoStoreOutlivesItsTrainJob(t *testing.T) {
 	without := w.apply("SolveJob", "next", "model: {inline: x}, policyRef: {name: plans}, policyWait: 0s").(*v1alpha1.SolveJob)
 	w.wantPolicy(without, w.job(without), lifecycle.NoPolicy, "")
 }
+
+func TestASolveWithNoStoreKeepsItsIncumbent(t *testing.T) {
+	w := newWorld(t, noStore)
+	solve := w.solve("timeLimit: 1m")
+	first := w.job(solve)
+	name := solve.Status.IncumbentConfigMap
+	_, volume := w.mountAt(first, wire.ConfigMapRoot+"/"+name)
+	want(t, "the pod starts without one", *volume.ConfigMap.Optional, true)
+	want(t, "the task's incumbent", w.task(first).Incumbent.ConfigMap.Name, name)
+	finds := func(pod *corev1.Pod, solutions ...string) {
+		var log bytes.Buffer
+		for _, solution := range solutions {
+			w.must(wire.WriteChunks(&log, wire.IncumbentFile, []byte(solution)))
+			w.must(wire.WriteLine(&log, wire.Line{Incumbent: &v1alpha1.Artifact{SHA256: fake.Sum(solution)}}))
+		}
+		w.must(wire.WriteChunks(&log, wire.IncumbentFile, []byte("cut off")))
+		w.logs.Store(pod.Name, log.Bytes())
+	}
+	kept := &corev1.ConfigMap{}
+	wantKept := func(solution string) {
+		t.Helper()
+		w.must(w.get(name, kept))
+		want(t, "the kept solution", string(kept.BinaryData[wire.IncumbentFile]), solution)
+	}
+
+	pod := w.runPod(first)
+	finds(pod, "poor", strings.Repeat("fair", 9000))
+	w.await(solve, running, diagnose.Running)
+	w.solve("timeLimit: 1h")
+	w.await(solve, pending, diagnose.Stopping)
+	wantKept(strings.Repeat("fair", 9000))
+
+	w.delete(pod)
+	second := w.job(solve, first)
+	pod = w.runPod(second)
+	finds(pod, "good")
+	w.terminate(pod, corev1.ContainerStateTerminated{ExitCode: 137, Reason: "OOMKilled"})
+	w.await(solve, pending, diagnose.OutOfMemory)
+	wantKept("good")
+
+	pod = w.newPod(second)
+	w.printResult(pod, fake.Done("Optimal", "{}", nil), nil)
+	w.exit(pod, fake.Done("Optimal", "{}", nil))
+	w.awaitGone(kept)
+}

@@ -70,6 +70,9 @@ type RunStatus struct {
 	// Policy is the policy that the run took from its policyRef.
 	// +optional
 	Policy *StoredPolicy `json:"policy,omitempty"`
+	// Folder is the resource's own folder in its store, on a cluster. It holds the work and the results of every run.
+	// +optional
+	Folder string `json:"folder,omitempty"`
 	// Artifacts are the result's files.
 	// +optional
 	Artifacts *Artifacts `json:"artifacts,omitempty"`

@@ -99,6 +99,7 @@ type SolveJobSpec struct {
 type SolveJobStatus struct {
 	RunStatus   `json:",inline"`
 	SolveReport `json:",inline"`
+	SolveRecord `json:",inline"`
 }
 
 // SolveReport holds a solve's figures. A value that does not exist yet is left out.

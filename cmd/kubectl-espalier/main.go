@@ -9,55 +9,57 @@ import (
 	"os/exec"
 	"os/signal"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 )
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	root := &cobra.Command{
-		Use:          "kubectl-espalier",
-		Annotations:  map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl espalier"},
-		SilenceUsage: true,
-	}
-	root.AddCommand(newFetch())
-	err := root.ExecuteContext(ctx)
+	err := newRoot().ExecuteContext(ctx)
 	stop()
 	if err != nil {
 		os.Exit(1)
 	}
 }
 
-func newFetch() *cobra.Command {
-	f := &fetcher{}
-	cmd := &cobra.Command{
-		Use:     "fetch KIND/NAME DIR",
-		Short:   "Copy a result's files into a folder, and check them against their digests",
-		Example: "  kubectl espalier fetch solvejob/week-37 week-37/",
-		Args:    cobra.ExactArgs(2),
+func newRoot() *cobra.Command {
+	root := &cobra.Command{
+		Use:          "kubectl-espalier",
+		Annotations:  map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl espalier"},
+		SilenceUsage: true,
 	}
-	flags := cmd.Flags()
-	flags.StringP("namespace", "n", "", "as for kubectl")
-	flags.String("context", "", "as for kubectl")
-	flags.String("kubeconfig", "", "as for kubectl")
-	flags.StringVar(&f.image, "image", "busybox:1.37", "an image with sleep and cat, for reading a claim")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+	forwarded := pflag.NewFlagSet("kubectl", pflag.ContinueOnError)
+	forwarded.StringP("namespace", "n", "", "as for kubectl")
+	forwarded.String("context", "", "as for kubectl")
+	forwarded.String("kubeconfig", "", "as for kubectl")
+	root.PersistentFlags().AddFlagSet(forwarded)
+
+	c := &cluster{kubectl: kubectlWith(forwarded), notices: os.Stderr}
+	root.PersistentFlags().StringVar(&c.image, "image", "busybox:1.37", "an image with sleep and cat, for reading a claim")
+	root.AddCommand(newFetch(c))
+	return root
+}
+
+// kubectlWith runs kubectl with those of the flags that the user has set.
+func kubectlWith(flags *pflag.FlagSet) func(context.Context, io.Reader, io.Writer, ...string) error {
+	return func(ctx context.Context, in io.Reader, out io.Writer, args ...string) error {
 		var common []string
-		for _, name := range []string{"namespace", "context", "kubeconfig"} {
-			if flag := flags.Lookup(name); flag.Changed {
-				common = append(common, "--"+name+"="+flag.Value.String())
+		flags.VisitAll(func(flag *pflag.Flag) {
+			if flag.Changed {
+				common = append(common, "--"+flag.Name+"="+flag.Value.String())
 			}
+		})
+		var complaint strings.Builder
+		kubectl := exec.CommandContext(ctx, "kubectl", slices.Concat(common, args)...)
+		kubectl.Stdin = in
+		kubectl.Stdout = out
+		kubectl.Stderr = &complaint
+		if err := kubectl.Run(); err != nil {
+			return fmt.Errorf("kubectl %s: %w: %s", args[0], err, strings.TrimSpace(complaint.String()))
 		}
-		f.kubectl = func(ctx context.Context, in io.Reader, out io.Writer, args ...string) error {
-			kubectl := exec.CommandContext(ctx, "kubectl", slices.Concat(common, args)...)
-			kubectl.Stdin, kubectl.Stdout, kubectl.Stderr = in, out, cmd.ErrOrStderr()
-			if err := kubectl.Run(); err != nil {
-				return fmt.Errorf("kubectl %s: %w", args[0], err)
-			}
-			return nil
-		}
-		return f.fetch(cmd.Context(), args[0], args[1], cmd.OutOrStdout())
+		return nil
 	}
-	return cmd
 }

@@ -1410,6 +1410,10 @@ spec:
                   type: object
                 maxItems: 10
                 type: array
+              folder:
+                description: Folder is the resource's own folder in its store, on
+                  a cluster. It holds the work and the results of every run.
+                type: string
               gpu:
                 description: GPUStatus says what came of a request for GPUs.
                 properties:

@@ -1375,6 +1375,10 @@ spec:
               epochs:
                 format: int32
                 type: integer
+              folder:
+                description: Folder is the resource's own folder in its store, on
+                  a cluster. It holds the work and the results of every run.
+                type: string
               gpu:
                 description: GPUStatus says what came of a request for GPUs.
                 properties:

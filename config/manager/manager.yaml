@@ -28,6 +28,7 @@ rules:
     - delete
     - get
     - list
+    - update
     - watch
   - apiGroups:
     - ""

@@ -31,8 +31,9 @@ const Manager = "espalier"
 
 // The values of [LabelRole].
 const (
-	RoleSnapshot = "snapshot"
-	RoleResult   = "result"
+	RoleSnapshot  = "snapshot"
+	RoleIncumbent = "incumbent"
+	RoleResult    = "result"
 )
 
 // The annotations of a Job or pod.
@@ -83,6 +84,9 @@ func JobName(r v1alpha1.Resource) string {
 	status := r.RunStatus()
 	return Name(r.GetName(), r.GetUID(), status.RunHash, status.Attempt.PodHash, status.Attempt.Number)
 }
+
+// IncumbentName is that of the ConfigMap which keeps a solve's best solution between pods, when there is no store.
+func IncumbentName(r v1alpha1.Resource) string { return Name(r.GetName(), r.GetUID(), RoleIncumbent) }
 
 // Labels are those of every child of the present run.
 func Labels(r v1alpha1.Resource) map[string]string {

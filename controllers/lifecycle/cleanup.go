@@ -51,8 +51,14 @@ func SpentConfigMaps(r v1alpha1.Resource, configMaps []metav1.PartialObjectMetad
 	var spent []string
 	for i := range configMaps {
 		configMap := &configMaps[i]
-		isSnapshot := configMap.Labels[children.LabelRole] == children.RoleSnapshot && metav1.IsControlledBy(configMap, r)
-		if isSnapshot && (status.State.Finished() || configMap.Labels[children.LabelRunHash] != status.RunHash) {
+		var isSpent bool
+		switch configMap.Labels[children.LabelRole] {
+		case children.RoleSnapshot:
+			isSpent = status.State.Finished() || configMap.Labels[children.LabelRunHash] != status.RunHash
+		case children.RoleIncumbent:
+			isSpent = status.State == v1alpha1.StateSucceeded
+		}
+		if isSpent && metav1.IsControlledBy(configMap, r) {
 			spent = append(spent, configMap.Name)
 		}
 	}

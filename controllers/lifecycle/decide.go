@@ -25,9 +25,10 @@ type Observed struct {
 	Pods     []corev1.Pod
 	Warnings []corev1.Event
 	GPUNodes []v1alpha1.GPUNode
-	// HasDefaultStore and DefaultsHash describe the installation as it is now.
-	HasDefaultStore bool
-	DefaultsHash    string
+	// Store is the resource's output, or else the default store.
+	Store string
+	// DefaultsHash covers what the installation and the namespace would now contribute to a Job.
+	DefaultsHash string
 	// PolicyDeleted says that the claim or ConfigMap which held the run's pinned policy is gone.
 	PolicyDeleted bool
 }
@@ -79,6 +80,7 @@ func Decide(r v1alpha1.Resource, seen *Observed) Step {
 	attempt.LimitsHash = limitsHash(r)
 	if attempt.Job == "" {
 		adoptSettings(r)
+		locateWork(r, seen)
 	}
 	adoptJob(r, seen)
 	current := currentAttempt(r, seen)

@@ -217,3 +217,29 @@ func FuzzSummary(f *testing.F) {
 		}
 	})
 }
+
+func TestEndangeredPod(t *testing.T) {
+	inLog := func(pod *corev1.Pod) { pod.Annotations[children.AnnotationResultInLog] = "true" }
+	for name, test := range map[string]struct {
+		change event
+		want   bool
+	}{
+		"at work":     {after(time.Minute), false},
+		"finished":    {then(fake.Exited(fake.Optimal())), false},
+		"suspended":   {edit("deadline: 1h, suspend: true"), true},
+		"a new limit": {edit("deadline: 1h, timeLimit: 5m"), true},
+		"too late":    {after(time.Hour), true},
+		"evicted":     {then(fake.Deleted(epoch)), true},
+		"killed":      {then(fake.Crashed(137)), true},
+		"Job deleted": {jobDeleted, true},
+	} {
+		s := play(t, solve, "deadline: 1h", pod(fake.Running, inLog))
+		test.change(s)
+		before, seen := s.r.DeepCopyObject().(v1alpha1.Resource), s.seen
+		seen.Jobs = slices.Clone(seen.Jobs)
+		s.reconcile()
+		if got := EndangeredPod(before, s.r, &seen) != nil; got != test.want {
+			t.Errorf("%s: got %v", name, got)
+		}
+	}
+}

@@ -33,7 +33,7 @@ func identifyRun(r v1alpha1.Resource, seen *Observed) {
 	beginRun(r, seen.Now)
 }
 
-// beginRun clears all that an earlier run left in the common status, except a pinned policy.
+// beginRun clears all that an earlier run left in the common status, except its folder and a pinned policy.
 func beginRun(r v1alpha1.Resource, now time.Time) {
 	status := r.RunStatus()
 	if status.Policy == nil {
@@ -43,6 +43,7 @@ func beginRun(r v1alpha1.Resource, now time.Time) {
 		Conditions: status.Conditions,
 		RunHash:    status.RunHash,
 		Policy:     status.Policy,
+		Folder:     status.Folder,
 		StartTime:  timestamp(now),
 		Attempt: v1alpha1.Attempt{
 			Number:     status.Attempt.Number + 1,
@@ -62,7 +63,7 @@ func deservesAnotherTry(r v1alpha1.Resource, seen *Observed) bool {
 	if status.State == v1alpha1.StateSucceeded {
 		return status.Attempt.EnvHash != envHash(r)
 	}
-	gainedStore := reason == diagnose.OutputRequired && r.RunSpec().Output == nil && seen.HasDefaultStore
+	gainedStore := reason == diagnose.OutputRequired && r.RunSpec().Output == nil && seen.Store != ""
 	mendedSchedule := reason == diagnose.InvalidSchedule // a bad schedule does not get this far
 	return gainedStore || mendedSchedule || SettingsChanged(r) || status.Attempt.LimitsHash != limitsHash(r)
 }

@@ -97,6 +97,7 @@ func Task(r v1alpha1.Resource, plan *Plan) ([]byte, error) {
 		Output:      plan.Output.URI,
 		ResultInLog: plan.Output.InLog,
 		Policy:      plan.Policy,
+		Incumbent:   incumbent(r),
 		MemoryBytes: limits.Memory().Value(),
 	}
 	if fsGroup(r, plan) == nil && !r.RunStatus().Attempt.ClaimsOwned {

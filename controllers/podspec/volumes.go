@@ -35,7 +35,7 @@ func workVolumes(r v1alpha1.Resource, plan *Plan) *volumeSet {
 	for _, name := range slices.Sorted(maps.Keys(plan.ConfigMaps)) {
 		set.mount(path.Join(wire.ConfigMapRoot, name), true, configMapSource(plan.ConfigMaps[name]))
 	}
-	for _, name := range optionalConfigMaps(plan) {
+	for _, name := range optionalConfigMaps(r, plan) {
 		source := configMapSource(name)
 		source.ConfigMap.Optional = new(true)
 		set.mount(path.Join(wire.ConfigMapRoot, name), true, source)
@@ -53,13 +53,25 @@ func workVolumes(r v1alpha1.Resource, plan *Plan) *volumeSet {
 	return set
 }
 
-// optionalConfigMaps only make a run faster, so its pod must start even if they have been deleted.
-func optionalConfigMaps(plan *Plan) []string {
+// optionalConfigMaps only make a run faster, so its pod must start even if they do not exist.
+func optionalConfigMaps(r v1alpha1.Resource, plan *Plan) []string {
 	var names []string
 	if plan.Policy != nil && plan.Policy.ConfigMap != "" {
 		names = append(names, plan.Policy.ConfigMap)
 	}
+	if source := incumbent(r); source != nil {
+		names = append(names, source.ConfigMap.Name)
+	}
 	return names
+}
+
+// incumbent is where a solve with no store finds what its earlier pods found. It is nil for any other run.
+func incumbent(r v1alpha1.Resource) *v1alpha1.Source {
+	solve, ok := r.(*v1alpha1.SolveJob)
+	if !ok || solve.Status.IncumbentConfigMap == "" {
+		return nil
+	}
+	return &v1alpha1.Source{ConfigMap: &v1alpha1.ConfigMapSource{Name: solve.Status.IncumbentConfigMap, Key: wire.IncumbentFile}}
 }
 
 func emptyDir() corev1.VolumeSource {

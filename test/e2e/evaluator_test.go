@@ -15,7 +15,6 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
 )
@@ -77,10 +76,7 @@ func (tally) of(name string) string {
 // checkRepeats fails unless each evaluation was answered, and no more than a number of answers were repeats.
 func (t tally) checkRepeats(resource v1alpha1.Resource, evaluations, most int) {
 	t.Helper()
-	t.refresh(t.claim)
-	var volume corev1.PersistentVolume
-	must(t, objects.Get(t.Context(), client.ObjectKey{Name: t.claim.Spec.VolumeName}, &volume))
-	text, err := os.ReadFile(filepath.Join(volume.Spec.Local.Path, resource.GetName()))
+	text, err := os.ReadFile(filepath.Join(t.volumePath(t.claim), resource.GetName()))
 	must(t, err)
 	answered := strings.Fields(string(text))
 	distinct := len(slices.Compact(slices.Sorted(slices.Values(answered))))

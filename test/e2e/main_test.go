@@ -64,6 +64,9 @@ func TestCluster(t *testing.T) {
 		"LongestName":      longestName,
 		"Sidecar":          sidecarThatNeverExits,
 		"FailureThreshold": failureThresholdStopsAllPods,
+		"LimitRange":       smallLimitRange,
+		"SharedClaim":      claimWithOtherData,
+		"Drain":            drainedShardsReturn,
 		"Stalls":           everyStallExplainsItself,
 	}))
 	t.Run("Tarball", tarballSolvesWhereItIsUnpacked)

@@ -138,4 +138,9 @@ func sidecarThatNeverExits(s space) {
 	}
 	s.awaitOptimum(job, 21)
 	s.awaitNoRunningPod(job)
+
+	s.limitPods(1)
+	batch := start[v1alpha1.SimulationBatch](s, "in-turn", shaft, inS3(), `sample: {count: 6}, pods: 2, retries: 0, pod: {labels: {mesh: "on"}}`)
+	s.awaitSuccess(batch)
+	s.table(batch, 6)
 }

@@ -187,6 +187,14 @@ func (s space) createClaim(name, class string) *corev1.PersistentVolumeClaim {
 	return &corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{Name: name}}
 }
 
+// volumePath is where a bound claim's files lie on this machine.
+func (s space) volumePath(claim *corev1.PersistentVolumeClaim) string {
+	s.refresh(claim)
+	var volume corev1.PersistentVolume
+	must(s, objects.Get(s.Context(), client.ObjectKey{Name: claim.Spec.VolumeName}, &volume))
+	return volume.Spec.Local.Path
+}
+
 // count reads a figure that a status leaves out until it exists.
 func count[Number int32 | int64](figure *Number) int {
 	if figure == nil {

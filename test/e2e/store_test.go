@@ -14,6 +14,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -134,15 +135,27 @@ func (s space) artifactFolder(resource v1alpha1.Resource) string {
 	return address.Path
 }
 
-// checkFetch has the kubectl plugin fetch a result, and compares that with the files.
-func (s space) checkFetch(resource v1alpha1.Resource, want map[string][]byte) {
-	s.Helper()
-	folder := s.TempDir()
+// plugin runs kubectl espalier with the store's credentials, and returns all that it printed.
+func (s space) plugin(args ...string) (string, error) {
 	var settings []string
 	for name, value := range s3Environment(s3SecretKey) {
 		settings = append(settings, name+"="+value)
 	}
-	run(s, "env", append(settings, "bin/kubectl-espalier", "fetch", reference(resource), folder, "--namespace", s.namespace, "--image", shellImage)...)
+	return try("", "env", slices.Concat(settings, []string{"bin/kubectl-espalier", "--namespace", s.namespace, "--image", shellImage}, args)...)
+}
+
+func (s space) fetch(resource v1alpha1.Resource, flags ...string) (folder, said string) {
+	s.Helper()
+	folder = s.TempDir()
+	said, err := s.plugin(append([]string{"fetch", reference(resource), folder}, flags...)...)
+	must(s, err)
+	return folder, said
+}
+
+// checkFetch has the kubectl plugin fetch a result, and compares that with the files.
+func (s space) checkFetch(resource v1alpha1.Resource, want map[string][]byte) {
+	s.Helper()
+	folder, _ := s.fetch(resource)
 	for name, data := range want {
 		if fetched, err := os.ReadFile(filepath.Join(folder, name)); err != nil || !bytes.Equal(fetched, data) {
 			s.Errorf("%s of %s was not fetched whole: %v", name, reference(resource), err)

@@ -1204,6 +1204,10 @@ spec:
                 - scip
                 - jobshop
                 type: string
+              folder:
+                description: Folder is the resource's own folder in its store, on
+                  a cluster. It holds the work and the results of every run.
+                type: string
               gap:
                 description: Gap is |objective - bound| / min(|objective|, |bound|).
                 type: number
@@ -1241,6 +1245,10 @@ spec:
                 required:
                 - reason
                 type: object
+              incumbentConfigMap:
+                description: IncumbentConfigMap is set when there is no store. Once
+                  a pod has been stopped, it holds the best solution so far.
+                type: string
               inputDigest:
                 description: InputDigest is the SHA-256 of the inputs that the result
                   answers.
