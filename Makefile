@@ -4,26 +4,27 @@ SHELL := bash
 .DEFAULT_GOAL := build
 
 # An installed SCIP 10 is used if ESPALIER_LIBSCIP names its library.
-SCIP_LIB = $(if $(ESPALIER_LIBSCIP),$(dir $(ESPALIER_LIBSCIP)),$$(hack/tools.sh scip)/lib)
+ENGINES_LIB = $(if $(ESPALIER_LIBSCIP),$(dir $(ESPALIER_LIBSCIP)),$$(hack/tools.sh engines)/lib)
 
-.PHONY: build solvercore scip demo test lint generate check-generated e2e faults bench dist clean
+.PHONY: build solvercore engines demo test lint generate check-generated e2e faults bench dist clean
 
-# The programs in bin/ find SCIP through the link lib/, from any folder.
-scip:
-	@target="$(SCIP_LIB)" && ln -sfn "$$target" lib
+# The programs in bin/ find the engines through the link lib/, from any folder.
+engines:
+	@target="$(ENGINES_LIB)" && ln -sfn "$$target" lib
 
-solvercore: scip
+solvercore: engines
 	go build -o bin/ ./cmd/solvercore
 
-build: scip
+build: engines
 	go build -o bin/ ./cmd/...
 
 demo: solvercore
 	@hack/demo.sh
 
-test: scip
+test: engines
 	@assets=$$(hack/tools.sh kubernetes) && s3=$$(hack/tools.sh s3) && \
-	ESPALIER_LIBSCIP=$${ESPALIER_LIBSCIP:-$$(realpath lib)/libscip.so} KUBEBUILDER_ASSETS=$$assets/bin ESPALIER_WEED=$$s3/bin/weed \
+	ESPALIER_LIBSCIP=$${ESPALIER_LIBSCIP:-$$(realpath lib)/libscip.so} ESPALIER_LIBHIGHS=$${ESPALIER_LIBHIGHS:-$$(hack/tools.sh engines)/lib/libhighs.so} \
+	KUBEBUILDER_ASSETS=$$assets/bin ESPALIER_WEED=$$s3/bin/weed \
 	AWS_EC2_METADATA_DISABLED=true go tool gotestsum --format pkgname -- -timeout 20m ./...
 
 lint:

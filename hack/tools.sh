@@ -1,11 +1,11 @@
 #!/usr/bin/env bash
 # Prints the prefix of a pinned tool set, installing it from conda-forge and PyPI on first use. Needs no root.
-#   hack/tools.sh scip|kubernetes|node|s3|lint|torch|cpsat|optuna|mujoco|highs
+#   hack/tools.sh engines|kubernetes|node|s3|lint|torch|cpsat|optuna|mujoco
 set -euo pipefail
 
 wheels=() # from PyPI, for what conda-forge has only in an old version
 case ${1:-} in
-scip) pins=(scip=10.1.0 ca-certificates) ;;
+engines) pins=(scip=10.1.0 highs=1.15.1 ca-certificates) ;;
 kubernetes) pins=(kubernetes-server=1.34.3 kubernetes-client=1.34.3 kubernetes-helm=4.2.0 etcd=3.4.16) ;;
 node) pins=(kubernetes-node=1.34.3 runc=1.4.1) ;;
 s3) pins=(seaweedfs=4.18) ;;
@@ -14,7 +14,6 @@ torch) pins=(pytorch-cpu=2.14.1 safetensors numpy) ;;
 cpsat) pins=(python=3.12 pip) wheels=(ortools==9.15.6755 pyjobshop==0.0.9) ;;
 optuna) pins=(optuna=4.8.0 cmaes=0.8.2 pytorch-cpu=2.14.1 scipy greenlet) ;;
 mujoco) pins=(mujoco-python=3.12.0) ;;
-highs) pins=(highs=1.15.1) ;;
 *)
   sed -n '3s/^# */usage: /p' "$0" >&2
   exit 2

@@ -1,5 +1,5 @@
 // Command images builds Espalier's container images as OCI archives, with no daemon and no base image, and the
-// tarball of solvercore with SCIP. It runs from the repository's root:
+// tarball of solvercore with its engines. It runs from the repository's root:
 //
 //	go run ./images [-out DIR] [-repository NAME] [gpu-agent] [manager] [solvercore] [tarball]
 //

@@ -64,7 +64,7 @@ func (b *builder) gpuAgentImage() (string, error) {
 }
 
 func (b *builder) solvercoreImage() (string, error) {
-	prefix, scip, err := scipFiles()
+	prefix, engines, err := engineFiles()
 	if err != nil {
 		return "", err
 	}
@@ -77,22 +77,22 @@ func (b *builder) solvercoreImage() (string, error) {
 	if _, err := b.addProgram(programs, "static", "solvercore", static); err != nil {
 		return "", err
 	}
-	base, err := dynamicBaseLayer(program, libscip(prefix))
+	base, err := dynamicBaseLayer(append(engineLibraries(prefix), program)...)
 	if err != nil {
 		return "", err
 	}
 	if err := base.Copy("/etc/ssl/certs/ca-certificates.crt", filepath.Join(prefix, certificates)); err != nil {
 		return "", err
 	}
-	if err := addCondaNotices(scip, prefix, []string{filepath.Join(prefix, certificates)}); err != nil {
+	if err := addCondaNotices(engines, prefix, []string{filepath.Join(prefix, certificates)}); err != nil {
 		return "", err
 	}
-	return b.writeImage("solvercore", base, scip, programs)
+	return b.writeImage("solvercore", base, engines, programs)
 }
 
 // tarball leaves the C library to the machine that unpacks it.
 func (b *builder) tarball() (string, error) {
-	_, files, err := scipFiles()
+	_, files, err := engineFiles()
 	if err != nil {
 		return "", err
 	}
@@ -171,17 +171,19 @@ func dynamicBaseLayer(files ...string) (oci.Tree, error) {
 // certificates is the bundle of authorities within a conda prefix.
 const certificates = "ssl/cacert.pem"
 
-func libscip(prefix string) string { return filepath.Join(prefix, "lib", "libscip.so") }
+func engineLibraries(prefix string) []string {
+	return []string{filepath.Join(prefix, "lib", "libscip.so"), filepath.Join(prefix, "lib", "libhighs.so")}
+}
 
-// scipFiles returns the pinned SCIP's prefix, and a tree of its libraries and their notices.
-func scipFiles() (prefix string, files oci.Tree, err error) {
-	if prefix, err = output(exec.Command("hack/tools.sh", "scip")); err != nil {
+// engineFiles returns the pinned engines' prefix, and a tree of their libraries and their notices.
+func engineFiles() (prefix string, files oci.Tree, err error) {
+	if prefix, err = output(exec.Command("hack/tools.sh", "engines")); err != nil {
 		return "", nil, err
 	}
 	if prefix, err = filepath.EvalSymlinks(prefix); err != nil {
 		return "", nil, err
 	}
-	libraries, sources, err := oci.Closure(libscip(prefix))
+	libraries, sources, err := oci.Closure(engineLibraries(prefix)...)
 	if err != nil {
 		return "", nil, err
 	}

@@ -34,13 +34,14 @@ type SolveJobList struct {
 }
 
 // Engine names a solver.
-// +kubebuilder:validation:Enum=auto;scip;jobshop
+// +kubebuilder:validation:Enum=auto;scip;highs;jobshop
 type Engine string
 
 // The engines.
 const (
 	EngineAuto    Engine = "auto"
 	EngineSCIP    Engine = "scip"
+	EngineHiGHS   Engine = "highs"
 	EngineJobShop Engine = "jobshop"
 )
 
@@ -50,7 +51,7 @@ const (
 type SolveJobSpec struct {
 	// Model is an MPS or LP file or a job shop, or a folder of them, which gives a result for each.
 	Model Source `json:"model"`
-	// Engine is auto by default: the job-shop engine for a job shop, and SCIP for a MILP.
+	// Engine is auto by default: the job-shop engine for a job shop, and both SCIP and HiGHS for a MILP.
 	// +optional
 	Engine    Engine `json:"engine,omitempty"`
 	PolicyUse `json:",inline"`
@@ -71,8 +72,8 @@ type SolveJobSpec struct {
 	// +kubebuilder:validation:XValidation:rule="type(self) == int ? self >= 1048576 : self.matches('^([0-9.]+[MGTPE]i?|[0-9]{4,}(k|Ki)|[0-9]{7,}|[0-9]{10,}m)$')",message="write a size such as 512Mi or 4Gi: a bare number is bytes, and m is a thousandth of a byte"
 	// +optional
 	MemoryLimit *Quantity `json:"memoryLimit,omitempty"`
-	// Threads defaults to the cores available for the job-shop engine, and to one for SCIP. With more,
-	// SCIP solves share their solutions, and either race or, under a policy, divide one search tree.
+	// Threads defaults to the cores available. A MILP's threads share their solutions, and either race or, under a
+	// policy, divide one search tree. With one thread a solve is repeatable.
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=1024
 	// +optional

@@ -81,24 +81,24 @@ func decode(t *testing.T, text string) (document map[string]any) {
 	return document
 }
 
-var engines = []string{"scip", "jobshop"}
+var engineNames = []string{"scip", "jobshop"}
 
 func TestAPublicShopIsProvedAndItsScheduleStartsAnotherSolve(t *testing.T) {
 	shop := fixture.Path(t, "jobshop", "standard_layout", "ft06.txt")
 	s := newSession(t)
 	for i, file := range []string{"plan.csv", "plan.json"} {
-		got := s.runJSON("solve", shop, "--engine", engines[i], "--solution", file)
-		if got["result"] != "Optimal" || got["objective"] != 55.0 || got["gap"] != 0.0 || got["engine"] != engines[i] {
+		got := s.runJSON("solve", shop, "--engine", engineNames[i], "--solution", file)
+		if got["result"] != "Optimal" || got["objective"] != 55.0 || got["gap"] != 0.0 || got["engine"] != engineNames[i] {
 			t.Errorf("got %v", got)
 		}
-		if got := s.runJSON("solve", shop, "--engine", engines[1-i], "--warm-start", file, "--gap", "99%", "--time-limit", "60"); got["objective"] != 55.0 {
+		if got := s.runJSON("solve", shop, "--engine", engineNames[1-i], "--warm-start", file, "--gap", "99%", "--time-limit", "60"); got["objective"] != 55.0 {
 			t.Errorf("starting from %s gave %v", file, got)
 		}
 	}
 }
 
 func TestSIGTERMKeepsTheIncumbentAndTheBound(t *testing.T) {
-	for _, engine := range engines {
+	for _, engine := range engineNames {
 		t.Run(engine, func(t *testing.T) {
 			t.Parallel()
 			checkSIGTERM(t, engine)
@@ -176,7 +176,7 @@ func TestBadInputGetsOneMessage(t *testing.T) {
 func TestAMissingLibraryGetsOneMessage(t *testing.T) {
 	s := newSession(t)
 	s.write("fine.lp", "Minimize\n x\nSubject To\n x >= 1\nEnd\n")
-	s.env = []string{"ESPALIER_LIBSCIP=" + filepath.Join(s.folder, "libscip.so")}
+	s.env = []string{"ESPALIER_LIBSCIP=" + filepath.Join(s.folder, "libscip.so"), "ESPALIER_LIBHIGHS=" + filepath.Join(s.folder, "libhighs.so")}
 	if _, stderr := s.run(wire.ExitRetry, "solve", "fine.lp"); strings.Count(stderr, "solvercore: ") != 1 || !strings.Contains(stderr, "ESPALIER_LIBSCIP") {
 		t.Errorf("printed %q", stderr)
 	}

@@ -11,8 +11,8 @@ import (
 	"testing/fstest"
 
 	"github.com/espalier-ops/espalier/api/wire"
+	"github.com/espalier-ops/espalier/solvercore/milp/scip"
 	"github.com/espalier-ops/espalier/solvercore/run"
-	"github.com/espalier-ops/espalier/solvercore/scip"
 )
 
 const root = "../.."
@@ -43,7 +43,7 @@ func find(name, pattern string) (found []string) {
 
 func needSCIP(t *testing.T) {
 	t.Helper()
-	if _, err := scip.Version(); err != nil {
+	if _, err := (scip.Engine{}).Version(); err != nil {
 		t.Skip(err)
 	}
 }

@@ -12,8 +12,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/espalier-ops/espalier/solvercore/milp/engines"
 	"github.com/espalier-ops/espalier/solvercore/nn/kernel"
-	"github.com/espalier-ops/espalier/solvercore/scip"
 )
 
 // version is set by the linker in a release.
@@ -42,12 +42,16 @@ func newVersion() *cobra.Command {
 				_, err := fmt.Fprintln(cmd.OutOrStdout(), "solvercore", shortVersion())
 				return err
 			}
-			solver, err := scip.Version()
-			if err != nil {
-				solver = "none: " + err.Error()
+			lines := []string{fmt.Sprintf("solvercore %s %s %s/%s", fullVersion(), runtime.Version(), runtime.GOOS, runtime.GOARCH)}
+			for _, engine := range engines.Auto.Engines {
+				found, err := engine.Version()
+				if err != nil {
+					found = "none: " + err.Error()
+				}
+				lines = append(lines, engine.Title()+": "+found)
 			}
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), "solvercore %s %s %s/%s\nSCIP: %s\nvector instructions: %s\nGPU: %s\n",
-				fullVersion(), runtime.Version(), runtime.GOOS, runtime.GOARCH, solver, kernel.InstructionSet(), describeGPUs(os.DirFS("/proc/driver/nvidia/gpus")))
+			lines = append(lines, "vector instructions: "+kernel.InstructionSet(), "GPU: "+describeGPUs(os.DirFS("/proc/driver/nvidia/gpus")))
+			_, err := fmt.Fprintln(cmd.OutOrStdout(), strings.Join(lines, "\n"))
 			return err
 		},
 	}

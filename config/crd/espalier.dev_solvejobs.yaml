@@ -75,10 +75,11 @@ spec:
                 type: string
               engine:
                 description: 'Engine is auto by default: the job-shop engine for a
-                  job shop, and SCIP for a MILP.'
+                  job shop, and both SCIP and HiGHS for a MILP.'
                 enum:
                 - auto
                 - scip
+                - highs
                 - jobshop
                 type: string
               gapLimit:
@@ -913,8 +914,8 @@ spec:
                 type: boolean
               threads:
                 description: |-
-                  Threads defaults to the cores available for the job-shop engine, and to one for SCIP. With more,
-                  SCIP solves share their solutions, and either race or, under a policy, divide one search tree.
+                  Threads defaults to the cores available. A MILP's threads share their solutions, and either race or, under a
+                  policy, divide one search tree. With one thread a solve is repeatable.
                 format: int32
                 maximum: 1024
                 minimum: 1
@@ -1202,6 +1203,7 @@ spec:
                 enum:
                 - auto
                 - scip
+                - highs
                 - jobshop
                 type: string
               folder:

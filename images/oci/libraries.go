@@ -5,24 +5,32 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
 )
 
-// Closure returns a shared library and all that it needs from its own folder, each under the name by which it
+// Closure returns shared libraries of one folder and all that they need from it, each under the name by which it
 // is asked for, and the files that they came from.
-func Closure(library string) (tree Tree, sources []string, err error) {
+func Closure(libraries ...string) (tree Tree, sources []string, err error) {
 	tree = Tree{}
 	firstName := map[string]string{}
-	for queue := []string{filepath.Base(library)}; len(queue) > 0; queue = queue[1:] {
+	var queue []string
+	for _, library := range libraries {
+		if _, err := os.Stat(library); err != nil {
+			return nil, nil, err
+		}
+		queue = append(queue, filepath.Base(library))
+	}
+	for ; len(queue) > 0; queue = queue[1:] {
 		name := queue[0]
 		if _, done := tree[name]; done {
 			continue
 		}
-		source, err := filepath.EvalSymlinks(filepath.Join(filepath.Dir(library), name))
-		if errors.Is(err, fs.ErrNotExist) && len(tree) > 0 {
+		source, err := filepath.EvalSymlinks(filepath.Join(filepath.Dir(libraries[0]), name))
+		if errors.Is(err, fs.ErrNotExist) {
 			continue // the system provides it
 		} else if err != nil {
 			return nil, nil, err

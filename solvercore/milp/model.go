@@ -28,6 +28,14 @@ func (k Kind) Integral() bool { return k == Integer || k == SemiInteger }
 // Semi reports whether the kind may be zero whatever its bounds.
 func (k Kind) Semi() bool { return k == SemiContinuous || k == SemiInteger }
 
+// Plain returns the kind without its licence to be zero.
+func (k Kind) Plain() Kind {
+	if k.Integral() {
+		return Integer
+	}
+	return Continuous
+}
+
 // Column is a variable. Its name may be empty.
 type Column struct {
 	Name         string

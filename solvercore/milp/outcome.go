@@ -34,8 +34,14 @@ func (s Status) Finished() bool { return s.Proved() || s == GapLimit }
 type Limits struct {
 	Time        time.Duration // wall clock
 	Gap         float64       // as [Progress.Gap] measures it
+	AbsoluteGap float64       // as [Progress.Distance] measures it
 	Nodes       int64
 	MemoryBytes int64
+}
+
+// GapReached reports whether a gap limit is set and met.
+func (l Limits) GapReached(p Progress) bool {
+	return l.Gap > 0 && p.Gap() <= l.Gap || l.AbsoluteGap > 0 && p.Distance() <= l.AbsoluteGap
 }
 
 // Progress is the state of a solve, in the model's own objective sense.

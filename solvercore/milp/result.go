@@ -10,6 +10,8 @@ type Result struct {
 	// Duals and ReducedCosts are the objective's rate of change with each row's side and each column's bound, in the model's
 	// own sense, with the integer columns held. They are nil when they are not known.
 	Duals, ReducedCosts []float64
+	// Engine names the engine whose claim ended the solve, or else the one that led it.
+	Engine string
 	// CPU is the processor time of this solve alone, which other work on the machine disturbs less than Elapsed.
 	CPU time.Duration
 	// Iterations counts simplex iterations, those of strong branching included.

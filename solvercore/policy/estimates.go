@@ -3,9 +3,9 @@ package policy
 import (
 	"math"
 
+	"github.com/espalier-ops/espalier/solvercore/milp/branch"
 	"github.com/espalier-ops/espalier/solvercore/nn"
 	"github.com/espalier-ops/espalier/solvercore/policy/gcnn"
-	"github.com/espalier-ops/espalier/solvercore/scip"
 )
 
 // The extended features describe candidates only. Most are cheap guesses at how much a branching would gain.
@@ -43,7 +43,7 @@ type leeway struct {
 }
 
 // extend adds the extended features to the graph of a node, whose rows stand for these columns and constraints.
-func (o *observer) extend(node scip.Node, candidates []int32, columns []scip.Column, rows []scip.Row, constraints []int32) {
+func (o *observer) extend(node branch.Node, candidates []int32, columns []branch.Column, rows []branch.Row, constraints []int32) {
 	g, e, info := &o.neighborhood.Graph, &o.estimator, node.Info()
 	e.moves, e.rows = e.moves[:0], e.rows[:0]
 	for i := range columns {
@@ -73,7 +73,7 @@ func (o *observer) extend(node scip.Node, candidates []int32, columns []scip.Col
 
 // describe fills the candidates' extended features. As in a strong-branching score, an estimate is reduced to the
 // two least among the children and their geometric mean. Each column is relative to its greatest value at the node.
-func (e *estimator) describe(g *gcnn.Graph, statistics []scip.Statistics, info scip.NodeInfo, toCutoff float64) {
+func (e *estimator) describe(g *gcnn.Graph, statistics []branch.Statistics, info branch.NodeInfo, toCutoff float64) {
 	var greatest [candidateConflicts + 1]float32
 	depth := float32(math.Log1p(float64(info.Depth)))
 	for i, row := range g.Candidates {
@@ -109,7 +109,7 @@ func (e *estimator) describe(g *gcnn.Graph, statistics []scip.Statistics, info s
 }
 
 // children returns the estimates for branching the i-th candidate down and up. They are infinite past its bounds.
-func (e *estimator) children(edges *nn.Edges, i int, s *scip.Statistics, toCutoff float64) (down, up [estimates]float64) {
+func (e *estimator) children(edges *nn.Edges, i int, s *branch.Statistics, toCutoff float64) (down, up [estimates]float64) {
 	upper, lower := math.Ceil(s.Value-feasibilityTolerance)-1, math.Floor(s.Value+feasibilityTolerance)+1 // of the children
 	down[byPseudocost], up[byPseudocost] = s.PseudocostDown*(s.Value-upper), s.PseudocostUp*(lower-s.Value)
 	down[byInferences], up[byInferences] = s.InferencesDown, s.InferencesUp

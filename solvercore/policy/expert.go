@@ -9,9 +9,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/espalier-ops/espalier/solvercore/milp/branch"
 	"github.com/espalier-ops/espalier/solvercore/policy/gcnn"
 	"github.com/espalier-ops/espalier/solvercore/policy/sample"
-	"github.com/espalier-ops/espalier/solvercore/scip"
 )
 
 const (
@@ -59,22 +59,22 @@ func (e *expert) due(inTree time.Duration) bool {
 	return e.inExpert <= credit || (e.inExpert-credit <= expertPerExploring*(inTree-e.inExpert) && e.rng.IntN(2) == 0)
 }
 
-func (e *expert) Branch(node scip.Node) scip.Decision {
+func (e *expert) Branch(node branch.Node) branch.Decision {
 	now := time.Since(e.began)
 	if !e.branched {
 		e.branched, e.root = true, now
 	}
 	inTree := now - e.root
 	if len(e.shard.Samples) >= maxSolveSamples || e.shard.Bytes >= maxShardBytes || inTree > min(max(treePerRoot*e.root, e.shortest), e.longest) {
-		return scip.Stop
+		return branch.Stop
 	}
 	if !e.due(inTree) {
-		return scip.UsePseudocosts
+		return branch.UsePseudocosts
 	}
 	defer func() { e.inExpert += time.Since(e.began) - now }()
 	candidates := slices.Clone(e.candidates.at(node))
 	if len(candidates) < 2 {
-		return scip.UsePseudocosts
+		return branch.UsePseudocosts
 	}
 	if e.shortlist > 0 && len(candidates) > e.shortlist {
 		candidates = e.shortlisted(node, candidates)
@@ -82,7 +82,7 @@ func (e *expert) Branch(node scip.Node) scip.Decision {
 	g := e.observe(node, candidates) // before strong branching disturbs the LP
 	scores := strongScores(node, candidates, e.iterations)
 	if scores == nil {
-		return scip.UsePseudocosts
+		return branch.UsePseudocosts
 	}
 	if e.shuffle {
 		e.rng.Shuffle(len(scores), reflect.Swapper(scores))
@@ -93,12 +93,12 @@ func (e *expert) Branch(node scip.Node) scip.Decision {
 	}
 	e.shard.Add(e.selection, g, scores)
 	e.pending.Add(1)
-	return scip.BranchOn(candidates[gcnn.Choice(scores)])
+	return branch.On(candidates[gcnn.Choice(scores)])
 }
 
 // shortlisted takes a quarter of the list by pseudocosts, so that it holds good candidates, and the rest at random.
 // Ranking a few teaches the same order as ranking all, and the time saved goes to other nodes.
-func (e *expert) shortlisted(node scip.Node, candidates []int32) []int32 {
+func (e *expert) shortlisted(node branch.Node, candidates []int32) []int32 {
 	score := make(map[int32]float64, len(candidates))
 	for i, s := range node.Statistics(candidates) {
 		fraction := s.Value - math.Floor(s.Value)
@@ -116,7 +116,7 @@ func (e *expert) shortlisted(node scip.Node, candidates []int32) []int32 {
 // A score is the product of the two least gains, each raised to at least leastGain. A candidate with a whole
 // value has a child that gains nothing, so it scores at most leastGain times the distance to the cutoff.
 // The fractional candidates are far fewer, and one of them usually beats that.
-func strongScores(node scip.Node, candidates []int32, iterations int) []float32 {
+func strongScores(node branch.Node, candidates []int32, iterations int) []float32 {
 	const leastGain, margin = 1e-6, 2
 	scores, best := make(map[int32]float64, len(candidates)), 0.0
 	try := func(columns []int32) bool {

@@ -4,15 +4,17 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/espalier-ops/espalier/solvercore/scip"
+	"github.com/espalier-ops/espalier/solvercore/milp/branch"
+	"github.com/espalier-ops/espalier/solvercore/milp/driver"
+	"github.com/espalier-ops/espalier/solvercore/milp/engines"
 )
 
 func TestSkippingWholeCandidatesKeepsTheExpertsChoice(t *testing.T) {
 	needSCIP(t)
 	var nodes, skipped int
-	brancher := scip.BrancherFunc(func(node scip.Node) scip.Decision {
+	brancher := rule(func(node branch.Node) branch.Decision {
 		if nodes++; nodes > 60 {
-			return scip.Stop
+			return branch.Stop
 		}
 		candidates := slices.Clone(node.Unfixed())
 		got := strongScores(node, candidates, 0)
@@ -29,10 +31,10 @@ func TestSkippingWholeCandidatesKeepsTheExpertsChoice(t *testing.T) {
 				}
 			}
 		}
-		return scip.UsePseudocosts
+		return branch.UsePseudocosts
 	})
 	instance := load(t, family("jobshop", "6x6", 1), 0)
-	if _, err := scip.Solve(t.Context(), instance.Model, scip.Options{Params: quickSettings(), Start: instance.Start, Brancher: brancher}); err != nil {
+	if _, err := engines.Auto.Solve(t.Context(), instance.Model, driver.Options{Params: quickSettings(), Start: instance.Start, NewBrancher: brancher}); err != nil {
 		t.Fatal(err)
 	}
 	if skipped == 0 {

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"math"
 
+	"github.com/espalier-ops/espalier/solvercore/milp/branch"
 	"github.com/espalier-ops/espalier/solvercore/policy/gcnn"
-	"github.com/espalier-ops/espalier/solvercore/scip"
 )
 
 // The columns of a variable's features, in the order of Gasse et al.
@@ -57,17 +57,17 @@ type side struct {
 	largest      float64 // among the sizes of its coefficients, times factor
 }
 
-func (s *side) bound(row *scip.Row) float64 {
+func (s *side) bound(row *branch.Row) float64 {
 	if s.lower {
 		return row.Lower
 	}
 	return row.Upper
 }
 
-func (s *side) slack(row *scip.Row) float64 { return (s.bound(row) - row.Activity) * s.factor }
+func (s *side) slack(row *branch.Row) float64 { return (s.bound(row) - row.Activity) * s.factor }
 
 // observe returns the graph that the candidates' scores depend on, valid until the next call.
-func (o *observer) observe(node scip.Node, candidates []int32) *gcnn.Graph {
+func (o *observer) observe(node branch.Node, candidates []int32) *gcnn.Graph {
 	info, rows := node.Info(), node.Rows()
 	if node.Stamp() != o.stamp {
 		o.setMatrix(node.Matrix(), rows, int(info.Columns))
@@ -94,7 +94,7 @@ func (o *observer) observe(node scip.Node, candidates []int32) *gcnn.Graph {
 }
 
 // leaveOutIdle drops the fixed columns, and the rows that no one branching can break. They are much of a decision's cost.
-func (o *observer) leaveOutIdle(node scip.Node, rows []scip.Row) {
+func (o *observer) leaveOutIdle(node branch.Node, rows []branch.Row) {
 	o.selection.Fixed, o.selection.Loose = node.Fixed(), o.selection.Loose[:0]
 	for i := range o.sides {
 		if s := &o.sides[i]; s.slack(&rows[s.row]) >= s.largest {
@@ -103,7 +103,7 @@ func (o *observer) leaveOutIdle(node scip.Node, rows []scip.Row) {
 	}
 }
 
-func (o *observer) setMatrix(m *scip.Matrix, rows []scip.Row, columns int) {
+func (o *observer) setMatrix(m *branch.Matrix, rows []branch.Row, columns int) {
 	e := &o.incidence.ByConstraint
 	e.Start, e.Source, e.Weight, o.sides = append(e.Start[:0], 0), e.Source[:0], e.Weight[:0], o.sides[:0]
 	addSide := func(row int, sign float64) {
@@ -132,14 +132,14 @@ func (o *observer) setMatrix(m *scip.Matrix, rows []scip.Row, columns int) {
 type units struct{ perObjective, perLP float64 }
 
 // describeVariable fills features that are all zero.
-func (u units) describeVariable(f *[gcnn.VariableFeatures]float32, c *scip.Column) {
+func (u units) describeVariable(f *[gcnn.VariableFeatures]float32, c *branch.Column) {
 	f[variableType+c.Type] = 1
 	f[variableObjective] = float32(c.Objective * u.perObjective)
 	f[variableHasLower] = indicator(!math.IsInf(c.Lower, 0))
 	f[variableHasUpper] = indicator(!math.IsInf(c.Upper, 0))
 	f[variableAtLower] = indicator(almostEqual(c.Value, c.Lower))
 	f[variableAtUpper] = indicator(almostEqual(c.Value, c.Upper))
-	if fraction := c.Value - math.Floor(c.Value+feasibilityTolerance); c.Type != scip.Continuous && fraction > feasibilityTolerance {
+	if fraction := c.Value - math.Floor(c.Value+feasibilityTolerance); c.Type != branch.Continuous && fraction > feasibilityTolerance {
 		f[variableFraction] = float32(fraction)
 	}
 	f[variableBasis+c.Basis] = 1
@@ -150,7 +150,7 @@ func (u units) describeVariable(f *[gcnn.VariableFeatures]float32, c *scip.Colum
 	f[variableAverage] = float32(c.Average)
 }
 
-func (u units) describeConstraint(f *[gcnn.ConstraintFeatures]float32, s *side, row *scip.Row) {
+func (u units) describeConstraint(f *[gcnn.ConstraintFeatures]float32, s *side, row *branch.Row) {
 	bound := s.bound(row)
 	f[constraintCosine] = float32(s.objectiveDot * u.perObjective)
 	f[constraintSide] = float32(bound * s.factor)

@@ -8,36 +8,38 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/espalier-ops/espalier/solvercore/milp/branch"
+	"github.com/espalier-ops/espalier/solvercore/milp/driver"
+	"github.com/espalier-ops/espalier/solvercore/milp/engines"
 	"github.com/espalier-ops/espalier/solvercore/nn"
 	"github.com/espalier-ops/espalier/solvercore/policy/gcnn"
-	"github.com/espalier-ops/espalier/solvercore/scip"
 )
 
 // smallLP has the rows 5 <= 3x + 4y <= 10 and z <= 1, and the objective 2x.
-type smallLP struct{ scip.Node }
+type smallLP struct{ branch.Node }
 
-func (smallLP) Info() scip.NodeInfo {
-	return scip.NodeInfo{Cutoff: 10, Depth: 3, ObjectiveNorm: 2, LPs: 5, Columns: 3}
+func (smallLP) Info() branch.NodeInfo {
+	return branch.NodeInfo{Cutoff: 10, Depth: 3, ObjectiveNorm: 2, LPs: 5, Columns: 3}
 }
 func (smallLP) Stamp() uint64 { return 1 }
 
 func (smallLP) Fixed() []int32 { return []int32{2} }
 
-func (smallLP) Matrix() *scip.Matrix {
-	return &scip.Matrix{
+func (smallLP) Matrix() *branch.Matrix {
+	return &branch.Matrix{
 		Stamp: 1, Start: []int32{0, 2, 3}, Index: []int32{0, 1, 2}, Value: []float64{3, 4, 1},
 		Norm: []float64{5, 1}, ObjectiveDot: []float64{6, 0},
 	}
 }
 
-func (smallLP) Rows() []scip.Row {
-	return []scip.Row{{Lower: 5, Upper: 10, Activity: 5, Dual: 1, Age: 2}, {Lower: math.Inf(-1), Upper: 1}}
+func (smallLP) Rows() []branch.Row {
+	return []branch.Row{{Lower: 5, Upper: 10, Activity: 5, Dual: 1, Age: 2}, {Lower: math.Inf(-1), Upper: 1}}
 }
 
-func (smallLP) ColumnsAt(positions []int32) (columns []scip.Column) {
-	all := []scip.Column{
-		{Type: scip.Continuous, Objective: 2, Upper: math.Inf(1), ReducedCost: 3, Age: 4, Basis: scip.AtLower},
-		{Type: scip.Integer, Upper: 3, Value: 1.25, Incumbent: 2, Average: 2.5, Basis: scip.Basic},
+func (smallLP) ColumnsAt(positions []int32) (columns []branch.Column) {
+	all := []branch.Column{
+		{Type: branch.Continuous, Objective: 2, Upper: math.Inf(1), ReducedCost: 3, Age: 4, Basis: branch.AtLower},
+		{Type: branch.Integer, Upper: 3, Value: 1.25, Incumbent: 2, Average: 2.5, Basis: branch.Basic},
 		{},
 	}
 	for _, position := range positions {
@@ -46,14 +48,14 @@ func (smallLP) ColumnsAt(positions []int32) (columns []scip.Column) {
 	return columns
 }
 
-func (smallLP) Statistics([]int32) []scip.Statistics {
-	return []scip.Statistics{{Value: 1.25, Upper: 3, PseudocostDown: 2, PseudocostUp: 4, InferencesUp: 7, CountDown: 1, CountUp: 5}}
+func (smallLP) Statistics([]int32) []branch.Statistics {
+	return []branch.Statistics{{Value: 1.25, Upper: 3, PseudocostDown: 2, PseudocostUp: 4, InferencesUp: 7, CountDown: 1, CountUp: 5}}
 }
 
 // tighterLP has 8.5 in place of the 10, which a branching on y can then come close to.
 type tighterLP struct{ smallLP }
 
-func (lp tighterLP) Rows() []scip.Row {
+func (lp tighterLP) Rows() []branch.Row {
 	rows := lp.smallLP.Rows()
 	rows[0].Upper = 8.5
 	return rows
@@ -104,14 +106,14 @@ func TestFeatures(t *testing.T) {
 func TestADecisionInSCIPDoesNotAllocate(t *testing.T) {
 	needSCIP(t)
 	instance := load(t, family("jobshop", "6x6", 1), 0)
-	options := scip.Options{Params: quickSettings(), Start: instance.Start}
+	options := driver.Options{Params: quickSettings(), Start: instance.Start}
 	untrained().Apply(instance.Model, &options)
-	network, allocations := options.Brancher, -1.0
-	options.Brancher = scip.BrancherFunc(func(node scip.Node) scip.Decision {
+	network, allocations := options.NewBrancher(), -1.0
+	options.NewBrancher = rule(func(node branch.Node) branch.Decision {
 		allocations = testing.AllocsPerRun(100, func() { network.Branch(node) })
-		return scip.Stop
+		return branch.Stop
 	})
-	if _, err := scip.Solve(t.Context(), instance.Model, options); err != nil || allocations != 0 {
+	if _, err := engines.Auto.Solve(t.Context(), instance.Model, options); err != nil || allocations != 0 {
 		t.Errorf("%v allocations, %v", allocations, err)
 	}
 }

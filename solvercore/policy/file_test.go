@@ -9,8 +9,9 @@ import (
 
 	"github.com/espalier-ops/espalier/solvercore/input"
 	"github.com/espalier-ops/espalier/solvercore/milp"
+	"github.com/espalier-ops/espalier/solvercore/milp/driver"
+	"github.com/espalier-ops/espalier/solvercore/milp/engines"
 	"github.com/espalier-ops/espalier/solvercore/policy/gcnn"
-	"github.com/espalier-ops/espalier/solvercore/scip"
 )
 
 func untrained() *Policy {
@@ -95,7 +96,7 @@ func TestDamageIsAnInputError(t *testing.T) {
 }
 
 func TestApplyKeepsTheCallersParameters(t *testing.T) {
-	p, options := untrained(), scip.Options{Params: scip.Params{"separating/maxrounds": "3"}}
+	p, options := untrained(), driver.Options{Params: driver.Params{"separating/maxrounds": "3"}}
 	p.Apply(&milp.Model{}, &options)
 	if options.Params["separating/maxrounds"] != "3" || options.Params["presolving/maxrestarts"] != "0" || p.Settings["separating/maxrounds"] != "0" {
 		t.Errorf("got %v, and the policy has %v", options.Params, p.Settings)
@@ -105,13 +106,13 @@ func TestApplyKeepsTheCallersParameters(t *testing.T) {
 func TestThreadsDivideTheTreeOnlyForAProofWithLPs(t *testing.T) {
 	needSCIP(t)
 	model := load(t, knapsacks(16, 3), 0).Model
-	proof := scip.Options{Threads: 2, Params: quickSettings()}
-	for _, options := range []*scip.Options{&proof, {Limits: milp.Limits{Gap: 0.01}}, {Params: scip.Params{"lp/solvefreq": "-1"}}} {
+	proof := driver.Options{Threads: 2, Params: quickSettings()}
+	for _, options := range []*driver.Options{&proof, {Limits: milp.Limits{Gap: 0.01}}, {Params: driver.Params{"lp/solvefreq": "-1"}}} {
 		if untrained().Apply(model, options); options.ShareTree != (options == &proof) {
 			t.Errorf("got %+v", options)
 		}
 	}
-	result, err := scip.Solve(t.Context(), model, proof)
+	result, err := engines.Auto.Solve(t.Context(), model, proof)
 	if err != nil || result.Status != milp.Optimal || math.Abs(result.Objective-bruteForce(model)) > 1e-6 {
 		t.Errorf("got %+v, %v", result.Outcome, err)
 	}

@@ -8,8 +8,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/espalier-ops/espalier/solvercore/milp/branch"
+	"github.com/espalier-ops/espalier/solvercore/milp/driver"
 	"github.com/espalier-ops/espalier/solvercore/policy/sample"
-	"github.com/espalier-ops/espalier/solvercore/scip"
 )
 
 var (
@@ -194,7 +195,7 @@ func (g *gatherer) sampleOne(ctx context.Context) (bool, error) {
 		return err == nil, err
 	}
 	e := g.newExpert(record)
-	result, err := g.solve(ctx, instance, scip.Options{Params: g.state.Report.Settings, Seed: int64(e.rng.Int32()), Brancher: e})
+	result, err := g.solve(ctx, instance, driver.Options{Params: g.state.Report.Settings, Seed: int64(e.rng.Int32()), NewBrancher: func() branch.Rule { return e }})
 	if err != nil {
 		return false, err
 	}

@@ -9,19 +9,21 @@ import (
 
 	"github.com/espalier-ops/espalier/solvercore/generate"
 	"github.com/espalier-ops/espalier/solvercore/jobshop"
-	"github.com/espalier-ops/espalier/solvercore/scip"
+	"github.com/espalier-ops/espalier/solvercore/milp/branch"
+	"github.com/espalier-ops/espalier/solvercore/milp/driver"
+	"github.com/espalier-ops/espalier/solvercore/milp/scip"
 )
 
 func needSCIP(t *testing.T) {
 	t.Helper()
-	if _, err := scip.Version(); err != nil {
+	if _, err := (scip.Engine{}).Version(); err != nil {
 		t.Skip(err)
 	}
 }
 
 // quickSettings make small models branch at once.
-func quickSettings() scip.Params {
-	return scip.Params{scip.SeparatingEmphasis: "off", scip.HeuristicsEmphasis: "off"}
+func quickSettings() driver.Params {
+	return driver.Params{scip.SeparatingEmphasis: "off", scip.HeuristicsEmphasis: "off"}
 }
 
 func family(name, size string, count int) Instances {
@@ -83,4 +85,13 @@ func (m *memory) List(_ context.Context, prefix string) (names []string, _ error
 		}
 	}
 	return names, nil
+}
+
+type ruleFunc func(branch.Node) branch.Decision
+
+func (f ruleFunc) Branch(node branch.Node) branch.Decision { return f(node) }
+
+// rule gives every thread the same branching rule.
+func rule(f ruleFunc) func() branch.Rule {
+	return func() branch.Rule { return f }
 }

@@ -7,9 +7,10 @@ import (
 	"testing"
 
 	"github.com/espalier-ops/espalier/solvercore/milp"
+	"github.com/espalier-ops/espalier/solvercore/milp/driver"
+	"github.com/espalier-ops/espalier/solvercore/milp/engines"
 	"github.com/espalier-ops/espalier/solvercore/policy/near"
 	"github.com/espalier-ops/espalier/solvercore/policy/settings"
-	"github.com/espalier-ops/espalier/solvercore/scip"
 )
 
 func TestPricesComeFromOtherInstancesThatGotClose(t *testing.T) {
@@ -35,24 +36,24 @@ func TestOneWeekTeachesTheNextItsPrices(t *testing.T) {
 	const gap = 0.1
 	weeks, tr := family("deliveries", "70", 2), &training{options: Options{GapLimit: gap}}
 	choice := settings.Choice{settings.Start: settings.Split, "cuts": "off", "heuristics": "off", "presolving": "fast", "branching": "pseudocosts"}
-	if _, err := tr.solveAndRemember(t.Context(), load(t, weeks, 0), choice, scip.Options{}); err != nil || !tr.state.Finishes || tr.state.Branches {
+	if _, err := tr.solveAndRemember(t.Context(), load(t, weeks, 0), choice, driver.Options{}); err != nil || !tr.state.Finishes || tr.state.Branches {
 		t.Fatalf("got %+v, %v", tr.state, err)
 	}
 	p, next := roundTrip(t, tr.policyFor(choice, -1)), load(t, weeks, 1)
 	var firstBound float64 // of the blocks, as the bound is infinite until they give one
-	options := scip.Options{Limits: milp.Limits{Gap: gap}, Progress: func(p milp.Progress) {
+	options := driver.Options{Limits: milp.Limits{Gap: gap}, Progress: func(p milp.Progress) {
 		if firstBound == 0 && finite(p.Bound) {
 			firstBound = p.Bound
 		}
 	}}
 	p.Apply(next.Model, &options)
-	result, err := scip.Solve(t.Context(), next.Model, options)
+	result, err := engines.Auto.Solve(t.Context(), next.Model, options)
 	if err != nil || result.Status != milp.GapLimit || result.Nodes > 0 || len(p.Start.Prices) == 0 {
 		t.Fatalf("got %+v from %v, %v", result.Outcome, p.Start.Prices, err)
 	}
 	learned := firstBound
 	firstBound, p.Start.Prices, p.Start.Past, options.Limits.Gap = 0, nil, nil, 10
-	if _, err := scip.Solve(t.Context(), next.Model, options); err != nil || firstBound >= learned {
+	if _, err := engines.Auto.Solve(t.Context(), next.Model, options); err != nil || firstBound >= learned {
 		t.Errorf("the first bound is %v with the prices and %v without, %v", learned, firstBound, err)
 	}
 

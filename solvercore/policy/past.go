@@ -8,9 +8,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/espalier-ops/espalier/solvercore/milp"
+	"github.com/espalier-ops/espalier/solvercore/milp/driver"
 	"github.com/espalier-ops/espalier/solvercore/policy/settings"
 	"github.com/espalier-ops/espalier/solvercore/policy/start"
-	"github.com/espalier-ops/espalier/solvercore/scip"
 )
 
 const pastName = "solutions" // their checkpoint
@@ -34,7 +34,7 @@ func (p *pastSolutions) find(instance int) int {
 }
 
 // solveAndRemember solves a training instance. It is never given its own solution.
-func (t *training) solveAndRemember(ctx context.Context, instance Instance, choice settings.Choice, options scip.Options) (milp.Result, error) {
+func (t *training) solveAndRemember(ctx context.Context, instance Instance, choice settings.Choice, options driver.Options) (milp.Result, error) {
 	use := t.policyFor(choice, instance.index).Apply(instance.Model, &options)
 	result, err := t.solve(ctx, instance, options)
 	t.mu.Lock()
@@ -115,7 +115,7 @@ func (t *training) collect(ctx context.Context) error {
 			}
 			limited, cancel := context.WithTimeout(ctx, limit) // a time limit would keep most of it from the polish
 			defer cancel()
-			if _, err := t.solveAndRemember(limited, instance, choice, scip.Options{}); err != nil {
+			if _, err := t.solveAndRemember(limited, instance, choice, driver.Options{}); err != nil {
 				return err
 			}
 			return t.savePast(ctx)

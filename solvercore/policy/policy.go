@@ -12,19 +12,21 @@ import (
 	"sync/atomic"
 
 	"github.com/espalier-ops/espalier/solvercore/milp"
+	"github.com/espalier-ops/espalier/solvercore/milp/branch"
+	"github.com/espalier-ops/espalier/solvercore/milp/driver"
+	"github.com/espalier-ops/espalier/solvercore/milp/scip"
 	"github.com/espalier-ops/espalier/solvercore/nn"
 	"github.com/espalier-ops/espalier/solvercore/policy/gcnn"
 	"github.com/espalier-ops/espalier/solvercore/policy/start"
-	"github.com/espalier-ops/espalier/solvercore/scip"
 )
 
 // Policy is everything learned about a family. With no parts it is SCIP's defaults.
 // Solves on several goroutines may share one.
 type Policy struct {
-	Settings  scip.Params  `json:"settings,omitempty"`
-	Start     *start.Start `json:"start,omitempty"`
-	Network   *Network     `json:"network,omitempty"`
-	TrainedOn Provenance   `json:"trainedOn"`
+	Settings  driver.Params `json:"settings,omitempty"`
+	Start     *start.Start  `json:"start,omitempty"`
+	Network   *Network      `json:"network,omitempty"`
+	TrainedOn Provenance    `json:"trainedOn"`
 	// SpeedUp is the time of SCIP's default over the policy's, on instances that training had not seen.
 	SpeedUp *SpeedUp `json:"speedUp,omitempty"`
 }
@@ -50,7 +52,7 @@ const (
 	Unfixed    Candidates = "unfixed"    // all integer columns that are not fixed, as in the papers
 )
 
-func (c Candidates) at(node scip.Node) []int32 {
+func (c Candidates) at(node branch.Node) []int32 {
 	if c == Unfixed {
 		return node.Unfixed()
 	}
@@ -120,7 +122,7 @@ func (u *Use) Decisions() int64 { return u.decisions.Load() }
 
 // Apply sets up the options of one solve to follow the policy. Parameters that they already set are kept.
 // For a model unlike those it was trained on, it changes nothing.
-func (p *Policy) Apply(model *milp.Model, options *scip.Options) *Use {
+func (p *Policy) Apply(model *milp.Model, options *driver.Options) *Use {
 	use := &Use{}
 	if len(p.Parts()) == 0 {
 		use.Note = "the policy is SCIP's defaults, as its training found nothing faster"
@@ -130,11 +132,11 @@ func (p *Policy) Apply(model *milp.Model, options *scip.Options) *Use {
 		use.Note = "the policy stepped aside, as the model is unlike its family: " + mismatch
 		return use
 	}
-	params := scip.Params{}
+	params := driver.Params{}
 	maps.Copy(params, p.Settings)
 	if p.Start != nil {
 		if run, err := p.Start.For(model); err == nil {
-			options.Prelude = func(prelude scip.Prelude) { use.prices = run(prelude) }
+			options.RootHeuristic = func(prelude driver.Root) { use.prices = run(prelude) }
 		} else {
 			// They were chosen with a solution in hand, and may never find one alone.
 			maps.DeleteFunc(params, func(name, _ string) bool { return strings.HasPrefix(name, "heuristics/") })
@@ -142,22 +144,21 @@ func (p *Policy) Apply(model *milp.Model, options *scip.Options) *Use {
 		}
 	}
 	maps.Copy(params, options.Params)
-	options.Params, options.ShareTree = params, dividesWell(params, options.Limits.Gap)
+	options.Engine, options.Params, options.ShareTree = scip.Name, params, dividesWell(params, options.Limits.Gap)
 	if p.Network != nil {
-		options.BrancherLevels = p.Network.Levels
-		options.SpareBrancher = func() scip.Brancher {
+		options.BranchLevels = p.Network.Levels
+		options.NewBrancher = func() branch.Rule {
 			return &brancher{
 				observer: observer{features: p.Network.Features}, candidates: p.Network.Candidates, scorer: gcnn.NewScorer(p.Network.weights), use: use,
 			}
 		}
-		options.Brancher = options.SpareBrancher()
 	}
 	return use
 }
 
 // dividesWell reports whether threads do better to divide a solve's tree than to race. With no LP, each would have to learn
 // the others' clauses again. And a solve to a wide gap mostly waits for a good solution, which different tries find sooner.
-func dividesWell(params scip.Params, gapLimit float64) bool {
+func dividesWell(params driver.Params, gapLimit float64) bool {
 	const wideGap = 0.001
 	return params["lp/solvefreq"] != "-1" && gapLimit < wideGap
 }
@@ -169,16 +170,16 @@ type brancher struct {
 	use        *Use
 }
 
-func (b *brancher) Branch(node scip.Node) scip.Decision {
+func (b *brancher) Branch(node branch.Node) branch.Decision {
 	candidates := b.candidates.at(node)
 	if len(candidates) == 1 {
-		return scip.BranchOn(candidates[0])
+		return branch.On(candidates[0])
 	}
 	scores := b.scorer.Scores(b.observe(node, candidates))
 	choice := gcnn.Choice(scores)
 	if math.IsNaN(float64(scores[choice])) { // the model's numbers overflowed single precision
-		return scip.UseDefault
+		return branch.UseDefault
 	}
 	b.use.decisions.Add(1)
-	return scip.BranchOn(candidates[choice])
+	return branch.On(candidates[choice])
 }

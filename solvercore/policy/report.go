@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/espalier-ops/espalier/solvercore/milp"
+	"github.com/espalier-ops/espalier/solvercore/milp/driver"
 	"github.com/espalier-ops/espalier/solvercore/policy/gcnn"
-	"github.com/espalier-ops/espalier/solvercore/scip"
 )
 
 // Stage is a step of a training. The values are the ones users see.
@@ -54,12 +54,12 @@ type Report struct {
 	NeverBranches bool `json:"neverBranches,omitempty"`
 
 	// Settings are those under which samples were gathered, and in the end the policy's.
-	Settings   scip.Params `json:"settings,omitempty"`
-	Candidates Candidates  `json:"candidates"`
-	Features   Features    `json:"features"`
-	Instances  Counts      `json:"instances"`
-	Solves     Counts      `json:"solves"`
-	Samples    Counts      `json:"samples"`
+	Settings   driver.Params `json:"settings,omitempty"`
+	Candidates Candidates    `json:"candidates"`
+	Features   Features      `json:"features"`
+	Instances  Counts        `json:"instances"`
+	Solves     Counts        `json:"solves"`
+	Samples    Counts        `json:"samples"`
 
 	// SubMIPs says that the samples come from parts of the instances, because whole ones outlast the budget.
 	SubMIPs bool `json:"subMIPs,omitempty"`

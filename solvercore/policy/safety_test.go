@@ -5,8 +5,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/espalier-ops/espalier/solvercore/milp/driver"
+	"github.com/espalier-ops/espalier/solvercore/milp/scip"
 	"github.com/espalier-ops/espalier/solvercore/policy/start"
-	"github.com/espalier-ops/espalier/solvercore/scip"
 )
 
 func TestAPolicyStepsAsideForAnotherFamilyButNotForALargerSize(t *testing.T) {
@@ -21,7 +22,7 @@ func TestAPolicyStepsAsideForAnotherFamilyButNotForALargerSize(t *testing.T) {
 		}
 		p = roundTrip(t, p)
 		for other, size := range sizes {
-			var options scip.Options
+			var options driver.Options
 			note := p.Apply(load(t, family(other, size[1], 1), 0).Model, &options).Note
 			if applied := options.Params != nil; applied != (other == name) || applied == strings.Contains(note, "stepped aside") {
 				t.Errorf("a policy for %s, given %s: applied %v, note %q", name, other, applied, note)
@@ -42,14 +43,14 @@ func TestANetworkTrainedOnShuffledLabelsIsDropped(t *testing.T) {
 func TestHeuristicsReturnWhereTheStartIsOfNoUse(t *testing.T) {
 	usual, larger := load(t, knapsacks(8, 2), 0).Model, load(t, knapsacks(9, 2), 0).Model
 	p := &Policy{Settings: quickSettings(), Start: start.New(start.ShapeOf(usual), []start.Solution{{}}, start.Recipe{})}
-	var with, without scip.Options
-	if use := p.Apply(usual, &with); use.Note != "" || with.Prelude == nil || with.Params[scip.HeuristicsEmphasis] != "off" {
+	var with, without driver.Options
+	if use := p.Apply(usual, &with); use.Note != "" || with.RootHeuristic == nil || with.Params[scip.HeuristicsEmphasis] != "off" {
 		t.Errorf("the usual size got %v: %s", with.Params, use.Note)
 	}
 	if use := p.Apply(larger, &without); use.Note == "" || len(without.Params) != 1 || without.Params[scip.SeparatingEmphasis] != "off" {
 		t.Errorf("a larger size got %v: %s", without.Params, use.Note)
 	}
-	var whole scip.Options
+	var whole driver.Options
 	p.Start.Split = true
 	if use := p.Apply(load(t, family("setcover", "60x60", 1), 0).Model, &whole); !strings.Contains(use.Note, "blocks") || len(whole.Params) != 1 {
 		t.Errorf("a model with no blocks got %v: %s", whole.Params, use.Note)

@@ -7,10 +7,10 @@ import (
 	"slices"
 
 	"github.com/espalier-ops/espalier/solvercore/milp"
+	"github.com/espalier-ops/espalier/solvercore/milp/driver"
 	"github.com/espalier-ops/espalier/solvercore/policy/settings"
 	"github.com/espalier-ops/espalier/solvercore/policy/split"
 	"github.com/espalier-ops/espalier/solvercore/policy/start"
-	"github.com/espalier-ops/espalier/solvercore/scip"
 )
 
 const (
@@ -97,7 +97,7 @@ func (t *training) race(ctx context.Context, mostHeats int, offered []string) ([
 		Open: func(i int) (settings.Solver, error) {
 			// From the far end, since sampling begins at the near one.
 			instance, err := t.load(pool[len(pool)-1-i])
-			return func(ctx context.Context, choice settings.Choice, options scip.Options) (milp.Result, error) {
+			return func(ctx context.Context, choice settings.Choice, options driver.Options) (milp.Result, error) {
 				return t.solveAndRemember(ctx, instance, choice, options)
 			}, err
 		},

@@ -6,7 +6,9 @@ import (
 	"math"
 
 	"github.com/espalier-ops/espalier/solvercore/milp"
-	"github.com/espalier-ops/espalier/solvercore/scip"
+	"github.com/espalier-ops/espalier/solvercore/milp/driver"
+	"github.com/espalier-ops/espalier/solvercore/milp/engines"
+	"github.com/espalier-ops/espalier/solvercore/milp/scip"
 )
 
 func (t *training) load(index int) (Instance, error) {
@@ -21,7 +23,7 @@ func (t *training) load(index int) (Instance, error) {
 }
 
 // solve solves an instance as far as the policy's users will.
-func (t *training) solve(ctx context.Context, instance Instance, options scip.Options) (milp.Result, error) {
+func (t *training) solve(ctx context.Context, instance Instance, options driver.Options) (milp.Result, error) {
 	if options.Start = instance.Start; !instance.toProof {
 		options.Limits.Gap = max(options.Limits.Gap, t.options.GapLimit)
 	}
@@ -36,7 +38,7 @@ func (t *training) solve(ctx context.Context, instance Instance, options scip.Op
 	if tell := options.Progress; tell != nil {
 		options.Progress = func(p milp.Progress) { tell(bounded(p)) }
 	}
-	result, err := scip.Solve(ctx, instance.Model, options)
+	result, err := engines.Auto.Only(scip.Name).Solve(ctx, instance.Model, options)
 	if err != nil {
 		return result, fmt.Errorf("solving %s: %w", instance.Name, err)
 	}

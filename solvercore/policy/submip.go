@@ -6,9 +6,9 @@ import (
 	"sync"
 
 	"github.com/espalier-ops/espalier/solvercore/milp"
+	"github.com/espalier-ops/espalier/solvercore/milp/driver"
 	"github.com/espalier-ops/espalier/solvercore/policy/near"
 	"github.com/espalier-ops/espalier/solvercore/policy/settings"
-	"github.com/espalier-ops/espalier/solvercore/scip"
 )
 
 const (
@@ -36,7 +36,7 @@ func (g *gatherer) newSources(ctx context.Context) (sources [roles][]func() (sou
 				}
 				ctx, found := context.WithCancel(ctx)
 				defer found()
-				options := scip.Options{Limits: milp.Limits{Time: max(g.stageLength()/4, 1)}, Progress: func(p milp.Progress) {
+				options := driver.Options{Limits: milp.Limits{Time: max(g.stageLength()/4, 1)}, Progress: func(p milp.Progress) {
 					if finite(p.Objective) {
 						found()
 					}
@@ -53,6 +53,6 @@ func (g *gatherer) newSources(ctx context.Context) (sources [roles][]func() (sou
 // subMIP opens the integer columns nearest to a random one, and holds the others at the solution's values.
 func subMIP(whole source, random *rand.Rand) Instance {
 	open := whole.graph.Around(nil, min(subMIPColumns, (len(whole.graph.Integers)+3)/4), random)
-	part := whole.Model.Hold(whole.Model.IntegersOf(whole.values, open...))
+	part := whole.Model.Fix(whole.Model.IntegersOf(whole.values, open...))
 	return Instance{Name: whole.Name, Model: part.Model, Start: part.Of(whole.values), toProof: true}
 }

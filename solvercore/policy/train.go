@@ -10,9 +10,10 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/espalier-ops/espalier/solvercore/milp/driver"
+	"github.com/espalier-ops/espalier/solvercore/milp/scip"
 	"github.com/espalier-ops/espalier/solvercore/policy/sample"
 	"github.com/espalier-ops/espalier/solvercore/policy/settings"
-	"github.com/espalier-ops/espalier/solvercore/scip"
 )
 
 // Train learns a policy for the family that the instances belong to, within the budget.
@@ -24,7 +25,7 @@ func Train(ctx context.Context, instances Instances, options Options) (*Policy, 
 	if err := options.complete(instances); err != nil {
 		return nil, Report{}, err
 	}
-	if _, err := scip.Version(); err != nil {
+	if _, err := (scip.Engine{}).Version(); err != nil {
 		return nil, Report{}, err
 	}
 	t.options, t.journal = options, newJournal(instances, options)
@@ -64,8 +65,8 @@ var stages = []stage{
 var paperShares = map[Stage]float64{Sampling: 0.5, Training: 0.6, Evaluating: 1}
 
 // paperSettings are those of Gasse et al.: no cuts below the root, and no restarts.
-func paperSettings() scip.Params {
-	return scip.Params{"separating/maxrounds": "0", "presolving/maxrestarts": "0"}
+func paperSettings() driver.Params {
+	return driver.Params{"separating/maxrounds": "0", "presolving/maxrestarts": "0"}
 }
 
 type training struct {

@@ -16,7 +16,8 @@ import (
 
 	"github.com/espalier-ops/espalier/solvercore/input"
 	"github.com/espalier-ops/espalier/solvercore/milp"
-	"github.com/espalier-ops/espalier/solvercore/scip"
+	"github.com/espalier-ops/espalier/solvercore/milp/driver"
+	"github.com/espalier-ops/espalier/solvercore/milp/engines"
 )
 
 // knapsacks are tiny and still need a tree, because their values follow their weights closely.
@@ -127,9 +128,9 @@ func TestTrainResumesInEveryStage(t *testing.T) {
 
 func checkSolves(t *testing.T, p *Policy, unseen Instance) {
 	t.Helper()
-	options := scip.Options{Params: quickSettings()}
+	options := driver.Options{Params: quickSettings()}
 	use := p.Apply(unseen.Model, &options)
-	result, err := scip.Solve(t.Context(), unseen.Model, options)
+	result, err := engines.Auto.Solve(t.Context(), unseen.Model, options)
 	if want := bruteForce(unseen.Model); err != nil || result.Status != milp.Optimal || math.Abs(result.Objective-want) > 1e-6 {
 		t.Errorf("got %v %v (%v), want the optimum %v", result.Status, result.Objective, err, want)
 	}

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/espalier-ops/espalier/solvercore/milp"
-	"github.com/espalier-ops/espalier/solvercore/scip"
+	"github.com/espalier-ops/espalier/solvercore/milp/driver"
 )
 
 const (
@@ -148,7 +148,7 @@ func (t *training) runTrial(ctx context.Context, number int, arms map[Arm]*Polic
 	for i := range names {
 		arm := names[(i+number)%len(arms)] // each takes its turn at going first
 		var history []milp.Progress
-		options := scip.Options{Limits: milp.Limits{Time: limit}, Seed: int64(number / len(pool))}
+		options := driver.Options{Limits: milp.Limits{Time: limit}, Seed: int64(number / len(pool))}
 		options.Progress = func(p milp.Progress) { history = append(history, p) }
 		use := arms[arm].Apply(instance.Model, &options)
 		result, err := t.solve(ctx, instance, options)

@@ -9,9 +9,10 @@ import (
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
 	"github.com/espalier-ops/espalier/api/wire"
+	"github.com/espalier-ops/espalier/solvercore/milp/driver"
+	"github.com/espalier-ops/espalier/solvercore/milp/scip"
 	"github.com/espalier-ops/espalier/solvercore/policy"
 	"github.com/espalier-ops/espalier/solvercore/run"
-	"github.com/espalier-ops/espalier/solvercore/scip"
 )
 
 func TestRetrainingMeetsThePolicyInService(t *testing.T) {
@@ -32,7 +33,7 @@ func TestRetrainingMeetsThePolicyInService(t *testing.T) {
 		}
 		return job.Status, job.Status.Artifacts.Policy().SHA256 == stored.SHA256
 	}
-	file, err := (&policy.Policy{Settings: scip.Params{scip.SeparatingEmphasis: "off"}}).Encode()
+	file, err := (&policy.Policy{Settings: driver.Params{scip.SeparatingEmphasis: "off"}}).Encode()
 	if err != nil {
 		t.Fatal(err)
 	}

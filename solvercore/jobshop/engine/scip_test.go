@@ -7,16 +7,18 @@ import (
 	"github.com/espalier-ops/espalier/solvercore/jobshop"
 	"github.com/espalier-ops/espalier/solvercore/jobshop/shoptest"
 	"github.com/espalier-ops/espalier/solvercore/milp"
-	"github.com/espalier-ops/espalier/solvercore/scip"
+	"github.com/espalier-ops/espalier/solvercore/milp/driver"
+	"github.com/espalier-ops/espalier/solvercore/milp/engines"
+	"github.com/espalier-ops/espalier/solvercore/milp/scip"
 )
 
 var scipSeeds = flag.Int("scip-seeds", 400, "how many seeds to compare with SCIP on")
 
 // quickSCIP skips the root's cuts, which take most of the time on a small shop.
-var quickSCIP = scip.Params{"separating/maxroundsroot": "0", "separating/maxrounds": "0"}
+var quickSCIP = driver.Params{"separating/maxroundsroot": "0", "separating/maxrounds": "0"}
 
 func TestAgreesWithManneOnSCIP(t *testing.T) {
-	if _, err := scip.Version(); err != nil {
+	if _, err := (scip.Engine{}).Version(); err != nil {
 		t.Skip(err)
 	}
 	for seed := range uint64(*scipSeeds) {
@@ -32,7 +34,7 @@ func TestAgreesWithManneOnSCIP(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		answer, err := scip.Solve(t.Context(), manne.Model, scip.Options{Start: start, Params: quickSCIP})
+		answer, err := engines.Auto.Solve(t.Context(), manne.Model, driver.Options{Start: start, Params: quickSCIP})
 		if err != nil || answer.Status != milp.Optimal {
 			t.Fatalf("seed %d: %+v: %v", seed, answer.Outcome, err)
 		}

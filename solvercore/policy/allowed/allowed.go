@@ -9,7 +9,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/espalier-ops/espalier/solvercore/scip"
+	"github.com/espalier-ops/espalier/solvercore/milp/driver"
+	"github.com/espalier-ops/espalier/solvercore/milp/scip"
 )
 
 const (
@@ -53,7 +54,7 @@ var rules = sync.OnceValue(func() []rule {
 })
 
 // Check returns an error that names the first parameter that is not listed, or whose value has the wrong form.
-func Check(params scip.Params) error {
+func Check(params driver.Params) error {
 	for _, name := range slices.Sorted(maps.Keys(params)) {
 		i := slices.IndexFunc(rules(), func(r rule) bool { return r.name.MatchString(name) })
 		if i < 0 {

@@ -18,7 +18,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/espalier-ops/espalier/solvercore/milp"
-	"github.com/espalier-ops/espalier/solvercore/scip"
+	"github.com/espalier-ops/espalier/solvercore/milp/driver"
 )
 
 const (
@@ -35,7 +35,7 @@ const (
 )
 
 // Solver solves one instance under a choice. The search sets the seed and the time limit.
-type Solver func(ctx context.Context, choice Choice, options scip.Options) (milp.Result, error)
+type Solver func(ctx context.Context, choice Choice, options driver.Options) (milp.Result, error)
 
 // Options describe a search.
 type Options struct {
@@ -167,7 +167,7 @@ func (s *search) runHeat(ctx context.Context, heat int) error {
 			break
 		}
 		choice := s.entrant(heats, heat, turn, source)
-		result, err := solve(ctx, choice, scip.Options{Seed: s.Seed + int64(heat), Limits: milp.Limits{Time: limit}})
+		result, err := solve(ctx, choice, driver.Options{Seed: s.Seed + int64(heat), Limits: milp.Limits{Time: limit}})
 		if err != nil {
 			return err
 		}

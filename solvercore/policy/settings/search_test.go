@@ -13,12 +13,14 @@ import (
 
 	"github.com/espalier-ops/espalier/solvercore/generate"
 	"github.com/espalier-ops/espalier/solvercore/milp"
+	"github.com/espalier-ops/espalier/solvercore/milp/driver"
+	"github.com/espalier-ops/espalier/solvercore/milp/engines"
+	"github.com/espalier-ops/espalier/solvercore/milp/scip"
 	"github.com/espalier-ops/espalier/solvercore/policy/allowed"
-	"github.com/espalier-ops/espalier/solvercore/scip"
 )
 
 func TestEveryLevelIsAllowedAndKeepsTheOptimum(t *testing.T) {
-	if _, err := scip.Version(); err != nil {
+	if _, err := (scip.Engine{}).Version(); err != nil {
 		t.Skip(err)
 	}
 	instance, err := generate.New("setcover", "60x60", 1, 0)
@@ -30,7 +32,7 @@ func TestEveryLevelIsAllowedAndKeepsTheOptimum(t *testing.T) {
 	for _, f := range factors {
 		for _, l := range f.levels {
 			params := Choice{f.name: l.name}.Params()
-			result, err := scip.Solve(t.Context(), instance.Model, scip.Options{Params: params})
+			result, err := engines.Auto.Solve(t.Context(), instance.Model, driver.Options{Params: params})
 			if err = errors.Join(err, allowed.Check(params)); err != nil || result.Status != milp.Optimal {
 				t.Errorf("%s %s: %s, %v", f.name, l.name, result.Status, err)
 			}
@@ -76,14 +78,14 @@ func newWorld(typical time.Duration, seed uint64) *world {
 
 const bestEffect = -2.5
 
-func (w *world) effect(params scip.Params) (sum float64) {
+func (w *world) effect(params driver.Params) (sum float64) {
 	for _, name := range slices.Sorted(maps.Keys(params)) {
 		sum += w.effects[name+"="+params[name]]
 	}
 	return sum
 }
 
-func (w *world) solve(instance int, options scip.Options) milp.Result {
+func (w *world) solve(instance int, options driver.Options) milp.Result {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	hardness := rand.New(rand.NewPCG(uint64(instance), 1)).NormFloat64() * 0.7
@@ -103,7 +105,7 @@ func (w *world) options(length time.Duration) Options {
 		Left: func() time.Duration { w.mu.Lock(); defer w.mu.Unlock(); return length - w.spent },
 		Save: func(heats [][]Run) error { w.saved = slices.Clone(heats); return nil },
 		Open: func(instance int) (Solver, error) {
-			return func(_ context.Context, choice Choice, options scip.Options) (milp.Result, error) {
+			return func(_ context.Context, choice Choice, options driver.Options) (milp.Result, error) {
 				options.Params = choice.Params()
 				options.Params[Network], options.Params[Start] = choice[Network], choice[Start]
 				return w.solve(instance, options), nil
@@ -186,7 +188,7 @@ func TestAPoorGapOnHardInstancesDoesNotHideTheQuickestSetting(t *testing.T) {
 			if instance >= portfolioHeats {
 				return open(instance)
 			}
-			return func(_ context.Context, choice Choice, options scip.Options) (milp.Result, error) {
+			return func(_ context.Context, choice Choice, options driver.Options) (milp.Result, error) {
 				w.spent += options.Limits.Time
 				result := milp.Result{CPU: options.Limits.Time}
 				result.Status, result.Objective, result.Bound = milp.TimeLimit, 100, 70
@@ -207,7 +209,7 @@ func TestRunsGetShorterOnlyWhereDeepTreesNeverFinish(t *testing.T) {
 		w := newWorld(time.Hour, 1)
 		options := w.options(10 * time.Minute)
 		options.Open = func(instance int) (Solver, error) {
-			return func(_ context.Context, _ Choice, options scip.Options) (milp.Result, error) {
+			return func(_ context.Context, _ Choice, options driver.Options) (milp.Result, error) {
 				result := w.solve(instance, options)
 				result.Nodes = nodes
 				return result, nil

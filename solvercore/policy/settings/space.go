@@ -5,7 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/espalier-ops/espalier/solvercore/scip"
+	"github.com/espalier-ops/espalier/solvercore/milp/driver"
+	"github.com/espalier-ops/espalier/solvercore/milp/scip"
 )
 
 // factor is a part of SCIP that can be set in several ways. Two factors set one parameter only if one masks the other.
@@ -20,14 +21,14 @@ type level struct {
 	name string
 	// hunch is the change in log time to expect before any run. It keeps the search off long shots while data is scarce.
 	hunch  float64
-	params scip.Params
+	params driver.Params
 }
 
 var byDefault = level{name: "default"}
 
 // set reads "name=value name=value".
-func set(assignments ...string) scip.Params {
-	params := scip.Params{}
+func set(assignments ...string) driver.Params {
+	params := driver.Params{}
 	for assignment := range strings.FieldsSeq(strings.Join(assignments, " ")) {
 		name, value, _ := strings.Cut(assignment, "=")
 		params[name] = value
@@ -191,8 +192,8 @@ func (c Choice) With(factor, level string) Choice {
 }
 
 // Params returns the parameters that the choice sets.
-func (c Choice) Params() scip.Params {
-	params := scip.Params{}
+func (c Choice) Params() driver.Params {
+	params := driver.Params{}
 	for _, f := range factors {
 		maps.Copy(params, f.levels[c.level(f)].params)
 	}

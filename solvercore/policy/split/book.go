@@ -55,7 +55,7 @@ func (b *book) addWhole(guess []float64) {
 		for at, j := range block.columns {
 			values[at] = guess[j]
 		}
-		if part := block.Hold(values); len(part.Columns) == 0 && part.Broken == nil {
+		if part := block.Fix(values); len(part.Columns) == 0 && part.Violated == nil {
 			b.add(k, part.Whole(nil))
 		}
 	}

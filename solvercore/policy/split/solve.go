@@ -5,7 +5,8 @@ import (
 	"slices"
 
 	"github.com/espalier-ops/espalier/solvercore/milp"
-	"github.com/espalier-ops/espalier/solvercore/scip"
+	"github.com/espalier-ops/espalier/solvercore/milp/driver"
+	"github.com/espalier-ops/espalier/solvercore/milp/scip"
 )
 
 const (
@@ -19,13 +20,13 @@ const (
 )
 
 // choiceParams suit a small model of dense rows whose LP is nearly tight.
-var choiceParams = scip.Params{scip.SeparatingEmphasis: "off", scip.PresolvingEmphasis: "off", "branching/pscost/priority": "99999"}
+var choiceParams = driver.Params{scip.SeparatingEmphasis: "off", scip.PresolvingEmphasis: "off", "branching/pscost/priority": "99999"}
 
 // solver alternates between the blocks under given prices, and the prices that their plans call for (column generation,
 // with the prices kept within a step of the best so far).
 type solver struct {
 	*book
-	prelude scip.Prelude
+	prelude driver.Root
 	units   []float64 // by link: the typical cost of one unit of it
 
 	best     []float64 // the prices with the highest value so far
@@ -38,7 +39,7 @@ type solver struct {
 
 // Solve gives a solve bounds and solutions until it has enough, or they stop improving. It begins with the prices, if
 // there is one for each link, and with the plans in some past points. It returns the best prices that it tried, or nil.
-func (b *Blocks) Solve(prelude scip.Prelude, prices []float64, past [][]float64) []float64 {
+func (b *Blocks) Solve(prelude driver.Root, prices []float64, past [][]float64) []float64 {
 	s := &solver{book: b.newBook(), prelude: prelude, units: b.units(), best: prices, step: warmStep, value: -milp.Inf, bound: -milp.Inf, objective: milp.Inf}
 	if len(prices) != len(b.links) {
 		s.best, s.step = make([]float64, len(b.links)), coldStep
@@ -47,7 +48,7 @@ func (b *Blocks) Solve(prelude scip.Prelude, prices []float64, past [][]float64)
 		s.addWhole(point)
 	}
 	s.choose()
-	for stale := 0; stale < mostStale && prelude.Wanted(); {
+	for stale := 0; stale < mostStale && prelude.ShouldContinue(); {
 		bound, distance := s.bound, s.objective-s.bound
 		s.round(s.nextPrices())
 		s.choose()
@@ -92,7 +93,7 @@ func (s *solver) nextPrices() []float64 {
 		for k := range radius {
 			radius[k] = s.step * s.units[k]
 		}
-		if result := s.prelude.Solve(scip.Side{Model: s.pricing(s.best, radius), Params: scip.Params{}})[0]; result.Values != nil {
+		if result := s.prelude.Solve(driver.Subproblem{Model: s.pricing(s.best, radius), Engine: scip.Name})[0]; result.Values != nil {
 			prices, s.promised = result.Values[:len(prices)], result.Objective
 		}
 	}
@@ -108,13 +109,13 @@ func (s *solver) nextPrices() []float64 {
 
 // round solves every block under the prices.
 func (s *solver) round(prices []float64) {
-	rest, sides := s.rest(prices), make([]scip.Side, len(s.blocks))
+	rest, sides := s.rest(prices), make([]driver.Subproblem, len(s.blocks))
 	if math.IsInf(rest, 0) {
 		s.step /= 2
 		return
 	}
 	for k, block := range s.blocks {
-		sides[k] = scip.Side{Model: s.priced(block, prices), Start: s.cheapest(k, prices).values, GapShare: blockShare, Nodes: blockNodes}
+		sides[k] = driver.Subproblem{Model: s.priced(block, prices), Start: s.cheapest(k, prices).values, GapShare: blockShare, Nodes: blockNodes}
 		sides[k].Model.Offset = rest / float64(len(sides)) // so that their gaps are shares of the whole's
 	}
 	var bound, value float64
@@ -124,7 +125,7 @@ func (s *solver) round(prices []float64) {
 	}
 	if bound > s.bound {
 		s.bound = bound
-		s.prelude.Prove(s.model.Sense() * bound)
+		s.prelude.SetDualBound(s.model.Sense() * bound)
 	}
 	if math.IsInf(bound, 0) || math.IsInf(value, 0) || value <= s.value {
 		s.step /= 2
@@ -142,8 +143,8 @@ func (s *solver) choose() {
 		return
 	}
 	model, whole := s.choosing()
-	if result := s.prelude.Solve(scip.Side{Model: model, Params: choiceParams, GapShare: choiceShare, Nodes: choiceNodes})[0]; result.Values != nil {
-		if best := s.prelude.Try(whole(result.Values), 0); best != nil {
+	if result := s.prelude.Solve(driver.Subproblem{Model: model, Engine: scip.Name, Params: choiceParams, GapShare: choiceShare, Nodes: choiceNodes})[0]; result.Values != nil {
+		if best := s.prelude.Complete(whole(result.Values), 0); best != nil {
 			s.objective = s.model.Sense() * s.model.Objective(best)
 		}
 	}

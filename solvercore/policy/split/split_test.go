@@ -7,7 +7,9 @@ import (
 
 	"github.com/espalier-ops/espalier/solvercore/generate"
 	"github.com/espalier-ops/espalier/solvercore/milp"
-	"github.com/espalier-ops/espalier/solvercore/scip"
+	"github.com/espalier-ops/espalier/solvercore/milp/driver"
+	"github.com/espalier-ops/espalier/solvercore/milp/engines"
+	"github.com/espalier-ops/espalier/solvercore/milp/scip"
 )
 
 const sites, items, links = 10, 100, 2
@@ -78,27 +80,27 @@ func linkedSites(seed uint64) (model *milp.Model, optimum float64) {
 
 // witness records the bounds that pass through a prelude.
 type witness struct {
-	scip.Prelude
+	driver.Root
 	bounds []float64
 }
 
-func (w *witness) Prove(bound float64) {
+func (w *witness) SetDualBound(bound float64) {
 	w.bounds = append(w.bounds, bound)
-	w.Prelude.Prove(bound)
+	w.Root.SetDualBound(bound)
 }
 
-func solve(t *testing.T, model *milp.Model, options scip.Options, prices []float64, past ...[]float64) (result milp.Result, bounds, best []float64) {
+func solve(t *testing.T, model *milp.Model, options driver.Options, prices []float64, past ...[]float64) (result milp.Result, bounds, best []float64) {
 	t.Helper()
-	if _, err := scip.Version(); err != nil {
+	if _, err := (scip.Engine{}).Version(); err != nil {
 		t.Skip(err)
 	}
-	options.Params = scip.Params{scip.PresolvingEmphasis: "off", scip.HeuristicsEmphasis: "off", scip.SeparatingEmphasis: "off"}
-	options.Prelude = func(prelude scip.Prelude) {
-		w := &witness{Prelude: prelude}
+	options.Params = driver.Params{scip.PresolvingEmphasis: "off", scip.HeuristicsEmphasis: "off", scip.SeparatingEmphasis: "off"}
+	options.RootHeuristic = func(prelude driver.Root) {
+		w := &witness{Root: prelude}
 		best = Find(model).Solve(w, prices, past)
 		bounds = w.bounds
 	}
-	result, err := scip.Solve(t.Context(), model, options)
+	result, err := engines.Auto.Solve(t.Context(), model, options)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -110,7 +112,7 @@ func TestBoundsHoldFromAnyPrices(t *testing.T) {
 		model, optimum := linkedSites(seed)
 		random := rand.New(rand.NewPCG(seed, 1))
 		prices := [][]float64{nil, {10 * random.NormFloat64(), 10 * random.NormFloat64()}, {1e300, -1e300}}[seed/4]
-		result, bounds, _ := solve(t, model, scip.Options{Threads: 1 + int(seed%2)}, prices)
+		result, bounds, _ := solve(t, model, driver.Options{Threads: 1 + int(seed%2)}, prices)
 		if result.Status != milp.Optimal || math.Abs(result.Objective-optimum) > 1e-6 || prices == nil && len(bounds) == 0 {
 			t.Errorf("seed %d: got %+v after bounds %v, want %v", seed, result.Outcome, bounds, optimum)
 		}
@@ -123,7 +125,7 @@ func TestBoundsHoldFromAnyPrices(t *testing.T) {
 }
 
 func TestAGapIsReachedWithNoMainSearchAndSoonerWithWhatWasLearned(t *testing.T) {
-	options := scip.Options{Limits: milp.Limits{Gap: 0.02}}
+	options := driver.Options{Limits: milp.Limits{Gap: 0.02}}
 	for seed := range uint64(6) {
 		model, optimum := linkedSites(seed)
 		cold, coldBounds, prices := solve(t, model, options, nil)

@@ -5,8 +5,8 @@ import (
 	"math/rand/v2"
 
 	"github.com/espalier-ops/espalier/solvercore/milp"
+	"github.com/espalier-ops/espalier/solvercore/milp/driver"
 	"github.com/espalier-ops/espalier/solvercore/policy/near"
-	"github.com/espalier-ops/espalier/solvercore/scip"
 )
 
 const (
@@ -24,15 +24,15 @@ const (
 // polisher fits an old solution to a new model, and then improves it one neighbourhood at a time.
 type polisher struct {
 	*near.Graph
-	scip.Prelude
+	driver.Root
 	model  *milp.Model
 	random *rand.Rand
 }
 
-func polish(model *milp.Model, old []float64, prelude scip.Prelude) {
+func polish(model *milp.Model, old []float64, prelude driver.Root) {
 	p := polisher{near.NewGraph(model), prelude, model, rand.New(rand.NewPCG(0, 0))}
 	best := p.repair(old)
-	for open := fewestOpen; best != nil && p.MayTry() && open <= mostOpen; {
+	for open := fewestOpen; best != nil && p.CanComplete() && open <= mostOpen; {
 		before := model.Objective(best)
 		count := min(open, (len(p.Integers)+3)/4)
 		if best = p.sweep(best, count); math.Abs(before-model.Objective(best)) <= littleGain*math.Abs(before) {
@@ -46,7 +46,7 @@ func polish(model *milp.Model, old []float64, prelude scip.Prelude) {
 
 // repair opens the columns round each row that the old solution breaks, and more of them until there is a solution.
 func (p polisher) repair(old []float64) (best []float64) {
-	broken := p.model.Hold(old).Broken
+	broken := p.model.Fix(old).Violated
 	if len(broken) > mostBroken {
 		return nil
 	}
@@ -56,7 +56,7 @@ func (p polisher) repair(old []float64) (best []float64) {
 			columns, _ := p.model.Terms(row)
 			open = append(open, p.Around(columns, len(columns)+more, p.random)...)
 		}
-		if best = p.Try(p.model.IntegersOf(old, open...), anySolution); best != nil || !p.MayTry() || broken == nil {
+		if best = p.Complete(p.model.IntegersOf(old, open...), anySolution); best != nil || !p.CanComplete() || broken == nil {
 			break
 		}
 	}
@@ -67,7 +67,7 @@ func (p polisher) repair(old []float64) (best []float64) {
 func (p polisher) sweep(best []float64, count int) []float64 {
 	done, left := make([]bool, len(best)), len(p.Integers)
 	for _, k := range p.random.Perm(len(p.Integers)) {
-		if left <= 0 || !p.MayTry() {
+		if left <= 0 || !p.CanComplete() {
 			break
 		}
 		if done[p.Integers[k]] {
@@ -78,7 +78,7 @@ func (p polisher) sweep(best []float64, count int) []float64 {
 		for _, j := range open {
 			done[j] = true
 		}
-		best = p.Try(p.model.IntegersOf(best, open...), gapShare*float64(count)/float64(len(p.Integers)))
+		best = p.Complete(p.model.IntegersOf(best, open...), gapShare*float64(count)/float64(len(p.Integers)))
 	}
 	return best
 }

@@ -5,7 +5,9 @@ import (
 	"testing"
 
 	"github.com/espalier-ops/espalier/solvercore/milp"
-	"github.com/espalier-ops/espalier/solvercore/scip"
+	"github.com/espalier-ops/espalier/solvercore/milp/driver"
+	"github.com/espalier-ops/espalier/solvercore/milp/engines"
+	"github.com/espalier-ops/espalier/solvercore/milp/scip"
 )
 
 // shelves has many small blocks. Each must hold its demand in boxes of 1, 2 or 4, and larger boxes are cheaper.
@@ -22,7 +24,7 @@ func shelves(demands []int) *milp.Model {
 }
 
 func TestPolishRepairsAndImprovesAnOldSolution(t *testing.T) {
-	if _, err := scip.Version(); err != nil {
+	if _, err := (scip.Engine{}).Version(); err != nil {
 		t.Skip(err)
 	}
 	const blocks = 400
@@ -36,15 +38,15 @@ func TestPolishRepairsAndImprovesAnOldSolution(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, err = scip.Solve(t.Context(), model, scip.Options{Prelude: func(prelude scip.Prelude) {
-		w.Prelude = prelude
+	_, err = engines.Auto.Solve(t.Context(), model, driver.Options{RootHeuristic: func(prelude driver.Root) {
+		w.Root = prelude
 		run(w)
 	}})
 	if err != nil || model.Check(w.best) != nil {
 		t.Fatal(err, model.Check(w.best))
 	}
 	for _, guess := range w.tried {
-		if open := len(model.Hold(guess).Columns); open > len(guess)/4 {
+		if open := len(model.Fix(guess).Columns); open > len(guess)/4 {
 			t.Errorf("a sub-MIP has %d of %d columns", open, len(guess))
 		}
 	}

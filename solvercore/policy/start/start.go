@@ -12,8 +12,8 @@ import (
 	"slices"
 
 	"github.com/espalier-ops/espalier/solvercore/milp"
+	"github.com/espalier-ops/espalier/solvercore/milp/driver"
 	"github.com/espalier-ops/espalier/solvercore/policy/split"
-	"github.com/espalier-ops/espalier/solvercore/scip"
 )
 
 // Caps that keep a policy small enough for a ConfigMap.
@@ -146,7 +146,7 @@ func (s *Start) Related() bool {
 const gapShare = 0.5
 
 // Prelude is what a start does before a model's search. It returns the best prices that it found, if it split the model.
-type Prelude func(scip.Prelude) (prices []float64)
+type Prelude func(driver.Root) (prices []float64)
 
 // For returns the prelude for a model, or else the reason why the start is of no use to it.
 func (s *Start) For(model *milp.Model) (Prelude, error) {
@@ -155,28 +155,28 @@ func (s *Start) For(model *milp.Model) (Prelude, error) {
 		if blocks == nil {
 			return nil, errors.New("the model does not split into blocks")
 		}
-		return func(prelude scip.Prelude) []float64 { return blocks.Solve(prelude, s.Prices, s.guesses(model)) }, nil
+		return func(prelude driver.Root) []float64 { return blocks.Solve(prelude, s.Prices, s.guesses(model)) }, nil
 	}
 	if len(s.Past) == 0 || ShapeOf(model) != s.Shape {
 		return nil, errors.New("it has no past solution with these columns")
 	}
-	return func(prelude scip.Prelude) []float64 {
+	return func(prelude driver.Root) []float64 {
 		s.reuse(model, prelude)
 		return nil
 	}, nil
 }
 
-func (s *Start) reuse(model *milp.Model, prelude scip.Prelude) {
+func (s *Start) reuse(model *milp.Model, prelude driver.Root) {
 	past := s.guesses(model)
 	if s.Polish {
 		polish(model, past[0], prelude)
 		return
 	}
-	if i := slices.IndexFunc(past, func(guess []float64) bool { return model.Hold(guess).Broken == nil }); i >= 0 {
-		prelude.Try(past[i], gapShare)
+	if i := slices.IndexFunc(past, func(guess []float64) bool { return model.Fix(guess).Violated == nil }); i >= 0 {
+		prelude.Complete(past[i], gapShare)
 	}
 	if s.Agreement > 0 {
-		prelude.Try(consensus(past, s.Agreement), gapShare)
+		prelude.Complete(consensus(past, s.Agreement), gapShare)
 	}
 }
 

@@ -6,19 +6,19 @@ import (
 	"testing"
 
 	"github.com/espalier-ops/espalier/solvercore/milp"
-	"github.com/espalier-ops/espalier/solvercore/scip"
+	"github.com/espalier-ops/espalier/solvercore/milp/driver"
 )
 
 // watcher records the guesses, and passes them on if it has a prelude.
 type watcher struct {
-	scip.Prelude
+	driver.Root
 	tried [][]float64
 	best  []float64
 }
 
-func (w *watcher) Try(guess []float64, gapShare float64) []float64 {
-	if w.tried = append(w.tried, guess); w.Prelude != nil {
-		w.best = w.Prelude.Try(guess, gapShare)
+func (w *watcher) Complete(guess []float64, gapShare float64) []float64 {
+	if w.tried = append(w.tried, guess); w.Root != nil {
+		w.best = w.Root.Complete(guess, gapShare)
 	}
 	return w.best
 }

@@ -5,13 +5,21 @@ import (
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
 	"github.com/espalier-ops/espalier/solvercore/milp"
-	"github.com/espalier-ops/espalier/solvercore/scip"
+	"github.com/espalier-ops/espalier/solvercore/milp/driver"
+	"github.com/espalier-ops/espalier/solvercore/milp/engines"
+	"github.com/espalier-ops/espalier/solvercore/policy"
+	"github.com/espalier-ops/espalier/solvercore/run/kind"
 )
 
-// preloadEngine loads the MILP engine's library while the model is read. A solve reports any fault.
+// solverFor returns the engines that a spec allows.
+func solverFor(spec *v1alpha1.SolveJobSpec) driver.Solver {
+	return engines.Auto.Only(string(spec.Engine))
+}
+
+// preloadEngine loads the leading engine's library while the model is read. A solve reports any fault.
 func preloadEngine(spec *v1alpha1.SolveJobSpec) {
 	if spec.Engine != v1alpha1.EngineJobShop {
-		go scip.Version() //nolint:errcheck // see above
+		go solverFor(spec).Engines[0].Version() //nolint:errcheck // see above
 	}
 }
 
@@ -31,18 +39,20 @@ func solveMILP(ctx context.Context, r request, model *milp.Model) (answer, error
 
 // runMILP runs the MILP engine under the request's policy. A job shop's Manne model comes through here too.
 func runMILP(ctx context.Context, r request, model *milp.Model, start []float64) (milp.Result, error) {
-	r.update(func(figures *v1alpha1.SolveReport) { figures.Engine = v1alpha1.EngineSCIP })
-	options := scip.Options{Limits: r.limits(), Threads: int(r.spec.Threads), Seed: r.spec.Seed, Start: start, Progress: r.observe}
-	if r.policy == nil {
-		return scip.Solve(ctx, model, options)
+	options := driver.Options{Limits: r.limits(), Threads: kind.Threads(r.spec.Threads), Seed: r.spec.Seed, Start: start, Progress: r.observe}
+	use := &policy.Use{}
+	if r.policy != nil {
+		use = r.policy.Apply(model, &options)
 	}
-	use := r.policy.Apply(model, &options)
 	if use.Note != "" {
 		r.note("%s", use.Note)
 	}
-	result, err := scip.Solve(ctx, model, options)
-	if options.Brancher != nil {
-		r.update(func(figures *v1alpha1.SolveReport) { figures.PolicyDecisions = new(use.Decisions()) })
-	}
+	result, err := solverFor(r.spec).Solve(ctx, model, options)
+	r.update(func(figures *v1alpha1.SolveReport) {
+		figures.Engine = v1alpha1.Engine(result.Engine)
+		if options.NewBrancher != nil {
+			figures.PolicyDecisions = new(use.Decisions())
+		}
+	})
 	return result, err
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/espalier-ops/espalier/solvercore/jobshop"
 	"github.com/espalier-ops/espalier/solvercore/jobshop/engine"
 	"github.com/espalier-ops/espalier/solvercore/milp"
+	"github.com/espalier-ops/espalier/solvercore/milp/engines"
 	"github.com/espalier-ops/espalier/solvercore/report"
 	"github.com/espalier-ops/espalier/solvercore/run/inputs"
 	"github.com/espalier-ops/espalier/solvercore/run/kind"
@@ -39,7 +40,7 @@ func solveShop(ctx context.Context, r request, shop *jobshop.Shop) (answer, erro
 			return answer{}, err
 		}
 	}
-	if r.spec.Engine == v1alpha1.EngineSCIP {
+	if engines.Auto.Engine(string(r.spec.Engine)) != nil {
 		return solveManne(ctx, r, shop, start)
 	}
 	r.update(func(figures *v1alpha1.SolveReport) { figures.Engine = v1alpha1.EngineJobShop })

@@ -79,7 +79,7 @@ func SCIP(commands ...string) Solver {
 	return func(ctx context.Context, task Task) (s Solve, err error) {
 		script := fmt.Sprintf("set display verblevel 3 set limits gap %v set limits time %v %s read %q optimize quit",
 			task.Gap, task.Limit.Seconds(), strings.Join(commands, " "), task.Path)
-		cmd, err := Peer(ctx, "scip", "scip", "-c", script)
+		cmd, err := Peer(ctx, "engines", "scip", "-c", script)
 		if err != nil {
 			return s, err
 		}
@@ -106,7 +106,7 @@ func HiGHS(ctx context.Context, task Task) (s Solve, err error) {
 	if err := os.WriteFile(options, fmt.Appendf(nil, "threads = 1\nmip_rel_gap = %v\ntime_limit = %v\n", gap, task.Limit.Seconds()), 0o600); err != nil {
 		return s, err
 	}
-	cmd, err := Peer(ctx, "highs", "highs", "--options_file", options, task.Path)
+	cmd, err := Peer(ctx, "engines", "highs", "--options_file", options, task.Path)
 	if err != nil {
 		return s, err
 	}

@@ -1,0 +1,27 @@
+package milp
+
+import "math"
+
+// Domain is the set of values that a column may take: from Lower to Upper, less those strictly between HoleFrom and
+// HoleTo. It is empty if Lower is above Upper.
+type Domain struct{ Lower, Upper, HoleFrom, HoleTo float64 }
+
+// Domain returns the column's values, with an integer column's bounds rounded inwards.
+func (c Column) Domain() Domain {
+	lower, upper := c.Lower, c.Upper
+	if c.Kind.Integral() {
+		lower, upper = math.Ceil(lower-Tolerance), math.Floor(upper+Tolerance)
+	}
+	switch {
+	case !c.Kind.Semi() || lower <= 0 && upper >= 0:
+		return Domain{Lower: lower, Upper: upper}
+	case lower > upper:
+		return Domain{}
+	case lower > 0:
+		return Domain{Upper: upper, HoleTo: lower}
+	}
+	return Domain{Lower: lower, HoleFrom: upper}
+}
+
+// HasHole reports whether the domain falls into two parts.
+func (d Domain) HasHole() bool { return d.HoleFrom < d.HoleTo }

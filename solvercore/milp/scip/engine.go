@@ -1,0 +1,69 @@
+// Package scip binds SCIP 10, which it loads at run time. It is the only package that touches libscip.
+package scip
+
+import (
+	"errors"
+	"maps"
+	"strconv"
+	"strings"
+
+	"github.com/espalier-ops/espalier/solvercore/milp/driver"
+)
+
+// Name is what users call the engine.
+const Name = "scip"
+
+// LibraryEnv names the variable that, when set, is the only place where libscip is looked for.
+const LibraryEnv = "ESPALIER_LIBSCIP"
+
+// Emphasis switches set a whole group of parameters, and are applied before the single ones.
+// Their values are "default", "aggressive", "fast" and "off".
+const (
+	SeparatingEmphasis = "separating/emphasis"
+	HeuristicsEmphasis = "heuristics/emphasis"
+	PresolvingEmphasis = "presolving/emphasis"
+)
+
+// LazyRows is a parameter of ours. Inequalities with at most that many terms stay out of the LP until a solution breaks
+// them, and leave it when they have long been slack. They always hold for the solutions.
+const LazyRows = "constraints/lazyterms"
+
+// Engine is SCIP in floating point. It takes every kind of model, a branching rule and a shared tree.
+type Engine struct{}
+
+var _ driver.Engine = Engine{}
+
+// Name implements [driver.Engine].
+func (Engine) Name() string { return Name }
+
+// Title implements [driver.Engine].
+func (Engine) Title() string { return "SCIP" }
+
+// Supports implements [driver.Engine].
+func (Engine) Supports(request driver.Request) error {
+	for name := range request.Params {
+		if !strings.Contains(name, "/") {
+			return errors.New("it has no parameter " + name)
+		}
+	}
+	return nil
+}
+
+// variations differ widely, as no one setting suits all models: cuts slow a job shop fifty times over, while other
+// models cannot do without them.
+var variations = []driver.Params{
+	{SeparatingEmphasis: "off", "presolving/maxrestarts": "0"},
+	{HeuristicsEmphasis: "aggressive", SeparatingEmphasis: "fast"},
+	{"separating/maxroundsroot": "5", "separating/maxrounds": "0", "branching/pscost/priority": "99999"},
+	{},
+}
+
+// Variation implements [driver.Engine].
+func (Engine) Variation(n int) driver.Params {
+	params := maps.Clone(variations[(n-1)%len(variations)])
+	if n >= len(variations) {
+		params["randomization/permutevars"] = "true"
+		params["randomization/permutationseed"] = strconv.Itoa(n)
+	}
+	return params
+}

@@ -1,0 +1,180 @@
+//go:build cgo
+
+package scip
+
+/*
+#include <stdlib.h>
+#include "shim.h"
+*/
+import "C"
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"runtime/cgo"
+	"strings"
+	"time"
+	"unsafe"
+
+	"github.com/espalier-ops/espalier/solvercore/milp"
+	"github.com/espalier-ops/espalier/solvercore/milp/driver"
+	"github.com/espalier-ops/espalier/solvercore/milp/internal/binding"
+)
+
+var (
+	errMemory        = errors.New("it ran out of memory")
+	errNotBranchable = errors.New("the branching rule named a column that is continuous or fixed")
+)
+
+// Run implements [driver.Engine].
+func (e Engine) Run(ctx context.Context, request driver.Request) (driver.Claim, error) {
+	if _, err := e.Version(); err != nil {
+		return driver.Claim{}, err
+	}
+	in := newInstance(request)
+	defer in.watch(ctx)()
+	status, err := in.solve()
+	if errors.Is(err, errMemory) {
+		return driver.Claim{Status: milp.MemoryLimit}, nil
+	}
+	return driver.Claim{Status: status}, err
+}
+
+// instance is one SCIP with one request. It lives on one locked thread.
+type instance struct {
+	c         *C.Instance
+	request   driver.Request
+	slacks    []slack
+	lazyTerms int // see [LazyRows]
+	view      nodeView
+}
+
+func newInstance(request driver.Request) *instance {
+	in := &instance{c: (*C.Instance)(C.calloc(1, C.sizeof_Instance)), request: request}
+	in.c.owner = C.uintptr_t(cgo.NewHandle(in))
+	in.view.c = in.c
+	return in
+}
+
+// watch interrupts the instance when ctx ends, until it is released.
+// Releasing frees it in the background, as nobody need wait for that.
+func (in *instance) watch(ctx context.Context) (release func()) {
+	released := make(chan struct{})
+	go func() {
+		select {
+		case <-ctx.Done():
+			C.esp_interrupt(in.c)
+			<-released
+		case <-released:
+		}
+		owner := cgo.Handle(in.c.owner)
+		C.esp_free(in.c)
+		owner.Delete()
+	}()
+	return func() { close(released) }
+}
+
+func (in *instance) solve() (milp.Status, error) {
+	if err := in.configure(); err != nil {
+		return "", err
+	}
+	if err := in.load(); err != nil {
+		return "", err
+	}
+	if start := in.request.Start; start != nil {
+		if _, err := in.addSolution(start, false); err != nil {
+			return "", err
+		}
+	}
+	// SCIP's own limit reaches the sub-problems of its heuristics, which an interrupt does not.
+	if deadline := in.request.Deadline; !deadline.IsZero() {
+		if err := in.setParam("limits/time", binding.FormatReal(max(time.Until(deadline).Seconds(), 0))); err != nil {
+			return "", err
+		}
+	}
+	var code C.int
+	if err := failure(C.esp_solve(in.c, &code)); err != nil {
+		return "", err
+	}
+	in.reportIncumbent() // no event announces a solution that SCIP holds from before the search
+	if status, known := statuses[code]; known {
+		return status, nil
+	}
+	return milp.Interrupted, nil
+}
+
+// configure makes a SCIP with the request's plug-ins and parameters.
+func (in *instance) configure() error {
+	request := in.request
+	C.esp_take_errors() // an earlier solve on this thread may have left some
+	if err := failure(C.esp_create(in.c)); err != nil {
+		return err
+	}
+	if request.Branch != nil {
+		if err := failure(C.esp_include_brancher(in.c, C.int(min(request.BranchLevels, math.MaxInt32)))); err != nil {
+			return err
+		}
+	}
+	for _, params := range []driver.Params{paramsOf(request), request.Params} {
+		if err := in.setParams(params); err != nil {
+			return err
+		}
+	}
+	// After the parameters, since switching heuristics off would take this one with them.
+	if request.Import != nil {
+		if err := failure(C.esp_include_import(in.c)); err != nil {
+			return err
+		}
+	}
+	if request.ClaimSubtree != nil {
+		return failure(C.esp_share_tree(in.c, C.int(request.RampUpNodes)))
+	}
+	return nil
+}
+
+func (in *instance) reportIncumbent() {
+	values := make([]float64, in.c.columns)
+	var found C.bool
+	if C.esp_best_solution(in.c, doubles(values), &found) == C.ESP_OKAY && found {
+		in.request.Solution(values)
+	}
+}
+
+var statuses = map[C.int]milp.Status{
+	C.ESP_STATUS_OPTIMAL:        milp.Optimal,
+	C.ESP_STATUS_INFEASIBLE:     milp.Infeasible,
+	C.ESP_STATUS_UNBOUNDED:      milp.Unbounded,
+	C.ESP_STATUS_INFORUNBD:      milp.InfeasibleOrUnbounded,
+	C.ESP_STATUS_NODELIMIT:      milp.NodeLimit,
+	C.ESP_STATUS_TOTALNODELIMIT: milp.NodeLimit,
+	C.ESP_STATUS_STALLNODELIMIT: milp.NodeLimit,
+	C.ESP_STATUS_TIMELIMIT:      milp.TimeLimit,
+	C.ESP_STATUS_MEMLIMIT:       milp.MemoryLimit,
+	C.ESP_STATUS_GAPLIMIT:       milp.GapLimit,
+}
+
+// failure turns a return code into an error that carries the first thing SCIP said.
+func failure(code C.Code) error {
+	switch code {
+	case C.ESP_OKAY:
+		return nil
+	case C.ESP_NOT_BRANCHABLE:
+		return errNotBranchable
+	}
+	said, _, _ := strings.Cut(C.GoString(C.esp_take_errors()), "\n")
+	if _, message, found := strings.Cut(said, "ERROR: "); found {
+		said = message
+	}
+	switch code {
+	case C.ESP_LPERROR:
+		return fmt.Errorf("SCIP failed: %w: %s", driver.ErrNumerical, said)
+	case C.ESP_NOMEMORY:
+		return fmt.Errorf("SCIP failed: %w: %s", errMemory, said)
+	}
+	return fmt.Errorf("SCIP failed with code %d: %s", int(code), said)
+}
+
+func doubles(values []float64) *C.double { return (*C.double)(unsafe.SliceData(values)) }
+func ints(values []int32) *C.int32_t     { return (*C.int32_t)(unsafe.SliceData(values)) }
