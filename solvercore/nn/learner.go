@@ -17,8 +17,8 @@ type Loss func(output, gradient Matrix) float64
 // Learner computes gradients on one goroutine. Several learners may share one set of weights.
 //
 // Gorgonia fixes shapes when it builds a graph, and building one costs more than running a small batch. So the
-// graph is built once, with a scalar standing for each matrix. Gorgonia differentiates and schedules it, and
-// each op works on the real matrices in the learner's buffers.
+// graph is built once, with a scalar standing for each matrix. Gorgonia orders its backward pass, and
+// each op applies a layer's own derivative to the real matrices in the learner's buffers.
 type Learner struct {
 	state
 	machine gorgonia.VM

@@ -2,7 +2,7 @@
 //
 // A [Network] is a list of layers over matrices whose widths are fixed and whose row counts may change with every
 // call. A [Runner] calls the layers' kernels directly and allocates nothing once its buffers have grown. A [Learner]
-// makes each layer a Gorgonia op, so that Gorgonia derives and runs the backward pass, and [Adam] applies
+// also calls each layer's hand-written derivative, in an order that Gorgonia works out, and [Adam] applies
 // Gorgonia's optimiser.
 //
 // Parameters are values like any other, so a layer may take one as its input. That folds two linear layers into
