@@ -4,6 +4,7 @@ package input
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 )
 
 // Error is a fault in a user's file or settings. Trying again cannot help, so it ends a run with exit code 2.
@@ -16,6 +17,15 @@ func (e *Error) Unwrap() error { return e.cause }
 func Errorf(format string, args ...any) error {
 	return &Error{cause: fmt.Errorf(format, args...)}
 }
+
+// Missingf is [Errorf] for a file that is not there, and may yet come. The error matches [fs.ErrNotExist].
+func Missingf(format string, args ...any) error {
+	return &Error{cause: missing{fmt.Errorf(format, args...)}}
+}
+
+type missing struct{ error }
+
+func (missing) Is(target error) bool { return target == fs.ErrNotExist }
 
 // IsError reports whether err is, or wraps, an [Error].
 func IsError(err error) bool {

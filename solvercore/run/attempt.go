@@ -81,7 +81,7 @@ func (a *attempt) run(ctx context.Context) (wire.Summary, error) {
 		stored.Summary.Notes = append(stored.Summary.Notes, "these inputs have a stored result, which is shown; change runID to run them again")
 		return stored.Summary, nil
 	}
-	if err := out.checkWritable(ctx); err != nil {
+	if err := out.checkWritable(ctx, a.env.Shard); err != nil {
 		return wire.Summary{}, err
 	}
 

@@ -67,8 +67,9 @@ func (a *attempt) openOutput(ctx context.Context, uri string, job kind.Job) (out
 }
 
 // checkWritable finds out now, and not after hours of work, that the result could not be kept.
-func (o output) checkWritable(ctx context.Context) error {
-	return results.Unusable(o.Checkpoints.Write(ctx, "started", nil))
+// Each shard has a file of its own, since Google's store takes one write a second to a name.
+func (o output) checkWritable(ctx context.Context, shard kind.Shard) error {
+	return results.Unusable(o.Checkpoints.Write(ctx, fmt.Sprint("started-", shard.Index), nil))
 }
 
 // artifacts locates files in one attempt's folder.

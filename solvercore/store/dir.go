@@ -3,6 +3,7 @@ package store
 import (
 	"bytes"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -10,14 +11,13 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
-	"strings"
 	"sync/atomic"
+	"time"
 
-	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"gocloud.dev/blob"
 	"gocloud.dev/blob/fileblob"
 	"gocloud.dev/gcerrors"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/espalier-ops/espalier/internal/redact"
 )
@@ -78,7 +78,7 @@ func (d *Dir) describe(action, name string, err error) error {
 	if err == nil {
 		return nil
 	}
-	if action == "reading" && gcerrors.Code(err) == gcerrors.NotFound {
+	if action == "reading" && isNotFound(err) {
 		err = fs.ErrNotExist
 	}
 	return fmt.Errorf("%s %s: %w", action, redact.Addresses(d.Sub(name).URI()), err)
@@ -99,35 +99,66 @@ func (d *Dir) Read(ctx context.Context, name string) ([]byte, error) {
 
 // Open is [Dir.Read] as a stream.
 func (d *Dir) Open(ctx context.Context, name string) (io.ReadCloser, error) {
-	reader, err := outlast(ctx, d, func() (*blob.Reader, error) { return d.newReader(ctx, name) })
+	reader, err := outlast(ctx, d, func() (io.ReadCloser, error) { return d.newReader(ctx, name) })
 	if err != nil {
 		return nil, d.describe("reading", name, err)
 	}
 	return reader, nil
 }
 
-func (d *Dir) newReader(ctx context.Context, name string) (*blob.Reader, error) {
-	return d.bucket.NewReader(ctx, d.key(name), &blob.ReaderOptions{BeforeRead: quietS3})
-}
-
-// quietS3 stops the AWS client from printing a line for each answer that has no checksum.
-func quietS3(as func(any) bool) error {
-	var options *[]func(*s3.Options)
-	if as(&options) {
-		*options = append(*options, func(o *s3.Options) { o.DisableLogOutputChecksumValidationSkipped = true })
-	}
-	return nil
-}
-
 // Write creates or replaces a file.
 func (d *Dir) Write(ctx context.Context, name string, data []byte) error {
-	return d.describe("writing", name, d.upload(ctx, name, bytes.NewReader(data)))
+	return d.describe("writing", name, d.upload(ctx, name, bytes.NewReader(data), replace))
 }
+
+// Create writes a file unless it exists. Of several callers, in any processes, only one creates it.
+// After an outage, a caller may be told that the file exists although it was its own request that created it.
+func (d *Dir) Create(ctx context.Context, name string, data []byte) (created bool, err error) {
+	if d.disk != "" {
+		err = createOnDisk(d.Sub(name).URI(), data)
+	} else {
+		err = d.upload(ctx, name, bytes.NewReader(data), ifAbsent)
+	}
+	if errors.Is(err, fs.ErrExist) || gcerrors.Code(err) == gcerrors.FailedPrecondition {
+		return false, nil
+	}
+	return err == nil, d.describe("writing", name, err)
+}
+
+// createOnDisk stands in for fileblob, whose test and rename are two steps. The file is not made durable.
+func createOnDisk(name string, data []byte) error {
+	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
+		return err
+	}
+	whole := name + "." + rand.Text() + unfinishedSuffix
+	defer os.Remove(whole)
+	if err := os.WriteFile(whole, data, 0o666); err != nil {
+		return err
+	}
+	err := os.Link(whole, name)
+	if err == nil || errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	// Shares and mounted buckets have no links. There a reader may briefly see the file empty.
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(data)
+	return errors.Join(err, file.Close())
+}
+
+type writeMode int
+
+const (
+	replace writeMode = iota
+	ifAbsent
+)
 
 // Stream creates or replaces a file with what fill writes. It calls fill once. If that fails, nothing changes.
 func (d *Dir) Stream(ctx context.Context, name string, fill func(io.Writer) error) error {
 	if d.disk != "" {
-		return d.describe("writing", name, d.put(ctx, name, fill))
+		return d.describe("writing", name, d.put(ctx, name, replace, fill))
 	}
 	// An upload may have to start again, so the content waits on the local disk.
 	spool, err := os.CreateTemp("", "espalier-upload-")
@@ -139,19 +170,25 @@ func (d *Dir) Stream(ctx context.Context, name string, fill func(io.Writer) erro
 		err = fill(spool)
 	}
 	if err == nil {
-		err = d.upload(ctx, name, spool)
+		err = d.upload(ctx, name, spool, replace)
 	}
 	return d.describe("writing", name, err)
 }
 
-func (d *Dir) upload(ctx context.Context, name string, content io.ReadSeeker) error {
-	_, err := outlast(ctx, d, func() (int64, error) {
-		return 0, d.put(ctx, name, func(w io.Writer) (err error) {
+func (d *Dir) upload(ctx context.Context, name string, content io.ReadSeeker, mode writeMode) error {
+	size, err := content.Seek(0, io.SeekEnd)
+	if err != nil {
+		return err
+	}
+	_, err = outlast(ctx, d, func() (struct{}, error) {
+		ctx, guard := d.guard(ctx, stallLimit+time.Duration(size/minUploadRate)*time.Second)
+		defer guard.end()
+		return struct{}{}, guard.explain(d.put(ctx, name, mode, func(w io.Writer) (err error) {
 			if _, err = content.Seek(0, io.SeekStart); err == nil {
 				_, err = io.Copy(w, content)
 			}
 			return err
-		})
+		}))
 	})
 	if err == nil && d.disk == "" {
 		d.hasWritten.Store(true)
@@ -159,12 +196,13 @@ func (d *Dir) upload(ctx context.Context, name string, content io.ReadSeeker) er
 	return err
 }
 
-func (d *Dir) put(ctx context.Context, name string, fill func(io.Writer) error) error {
+func (d *Dir) put(ctx context.Context, name string, mode writeMode, fill func(io.Writer) error) error {
 	ctx, abandon := context.WithCancel(ctx)
 	defer abandon()
 	var file *os.File
 	writer, err := d.bucket.NewWriter(ctx, d.key(name), &blob.WriterOptions{
 		ContentType: "application/octet-stream",
+		IfNotExist:  mode == ifAbsent,
 		BeforeWrite: func(as func(any) bool) error { as(&file); return nil },
 	})
 	if err != nil {
@@ -193,54 +231,12 @@ func syncFolder(name string) error {
 	return errors.Join(folder.Sync(), folder.Close())
 }
 
-// List returns, sorted, the names of the files at any depth that start with the prefix.
-func (d *Dir) List(ctx context.Context, prefix string) ([]string, error) {
-	if d.disk != "" {
-		return d.listDisk(prefix)
-	}
-	names, err := outlast(ctx, d, func() ([]string, error) { return d.listBucket(ctx, prefix) })
-	return names, d.describe("listing", prefix, err)
-}
-
-func (d *Dir) listBucket(ctx context.Context, prefix string) ([]string, error) {
-	folder := strings.TrimPrefix(d.root.key+"/", "/")
-	var names []string
-	for objects := d.bucket.List(&blob.ListOptions{Prefix: folder + prefix}); ; {
-		object, err := objects.Next(ctx)
-		if errors.Is(err, io.EOF) {
-			slices.Sort(names)
-			return names, nil
-		}
-		if err != nil {
-			return nil, err
-		}
-		if !strings.HasSuffix(object.Key, "/") { // a console's folder placeholder is no file
-			names = append(names, strings.TrimPrefix(object.Key, folder))
-		}
-	}
-}
-
-// listDisk stands in for fileblob's listing, which fails if another writer renames or deletes a file meanwhile.
-func (d *Dir) listDisk(prefix string) ([]string, error) {
-	var names []string
-	err := fs.WalkDir(os.DirFS(d.URI()), path.Dir(prefix), func(name string, entry fs.DirEntry, err error) error {
-		if errors.Is(err, fs.ErrNotExist) {
-			return nil
-		}
-		// A write that is under way, or was cut off, is no file.
-		if err == nil && !entry.IsDir() && strings.HasPrefix(name, prefix) && !strings.HasSuffix(name, ".tmp") {
-			names = append(names, name)
-		}
-		return err
-	})
-	slices.Sort(names)
-	return names, d.describe("listing", prefix, err)
-}
-
 // Delete removes a file. One that is not there is no error.
 func (d *Dir) Delete(ctx context.Context, name string) error {
-	if err := d.bucket.Delete(ctx, d.key(name)); gcerrors.Code(err) != gcerrors.NotFound {
-		return d.describe("deleting", name, err)
+	ctx, guard := d.guard(ctx, stallLimit)
+	defer guard.end()
+	if err := d.bucket.Delete(ctx, d.key(name)); !isNotFound(err) {
+		return d.describe("deleting", name, guard.explain(err))
 	}
 	return nil
 }
@@ -251,8 +247,13 @@ func (d *Dir) RemoveAll(ctx context.Context) error {
 		return os.RemoveAll(d.URI())
 	}
 	names, err := d.List(ctx, "")
-	for _, name := range names {
-		err = errors.Join(err, d.Delete(ctx, name))
+	if err != nil {
+		return err
 	}
-	return err
+	var group errgroup.Group
+	group.SetLimit(parallelFetches)
+	for _, name := range names {
+		group.Go(func() error { return d.Delete(ctx, name) })
+	}
+	return group.Wait()
 }

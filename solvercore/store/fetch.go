@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"net/http"
 	"os"
 	"path"
 	"path/filepath"
@@ -27,6 +26,9 @@ const (
 )
 
 const parallelFetches = 8
+
+// EmptySHA256 is the digest of an empty file.
+const EmptySHA256 = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"
 
 // File is one file of a source, on the local disk.
 type File struct {
@@ -60,16 +62,100 @@ type Fetcher struct {
 	Ignore func(path string) bool
 }
 
-// Fetch returns the file at a URI, or the files beneath it, sorted by name. Hidden files are left out.
-func (f Fetcher) Fetch(ctx context.Context, uri string) ([]File, error) {
-	switch {
-	case IsPath(uri):
-		return f.fromDisk(ctx, uri)
-	case isWeb(uri):
-		file, err := f.fromWeb(ctx, uri)
-		return []File{file}, err
+// Listing is what a source holds. Close it once its files are fetched.
+type Listing struct {
+	// Name is what the user calls the source, with no credentials.
+	Name string
+	// IsFolder tells a folder that holds one file from the file itself.
+	IsFolder bool
+	// Entries are sorted by Base. Hidden files are left out.
+	Entries []Entry
+
+	dir *Dir
+}
+
+// Entry is a file that may not have been fetched yet.
+type Entry struct {
+	// Base is its name within the source.
+	Base string
+	// Version changes whenever the contents do. It is empty where only fetching the file tells.
+	Version string
+	// Fetch brings the file to the local disk.
+	Fetch func(context.Context) (File, error)
+}
+
+// Fetched is the entry of a file that is on the local disk.
+func Fetched(file File) Entry {
+	return Entry{Base: file.Base, Version: file.SHA256, Fetch: func(context.Context) (File, error) { return file, nil }}
+}
+
+// Close releases the source's store.
+func (l *Listing) Close() {
+	if l.dir != nil {
+		_ = l.dir.Close() // nothing was written
 	}
-	return f.fromBucket(ctx, uri)
+}
+
+// List finds the file at a URI, or the files beneath it. If there are none, the error matches [fs.ErrNotExist].
+func (f Fetcher) List(ctx context.Context, uri string) (*Listing, error) {
+	list := f.listBucket
+	if IsPath(uri) {
+		list = f.listDisk
+	} else if isWeb(uri) {
+		list = f.listWeb
+	}
+	listing, err := list(ctx, uri)
+	if err != nil {
+		return nil, err
+	}
+	listing.Name = redact.Addresses(uri)
+	if listing.IsFolder {
+		listing.Entries = slices.DeleteFunc(listing.Entries, func(entry Entry) bool { return hidden(entry.Base) })
+		slices.SortFunc(listing.Entries, func(a, b Entry) int { return strings.Compare(a.Base, b.Base) })
+	}
+	switch count := len(listing.Entries); {
+	case count == 0:
+		err = input.Missingf("%s: no file is there", listing.Name)
+	case f.One && count > 1:
+		err = input.Errorf("%s holds %d files, and one is needed", listing.Name, count)
+	case count > MaxFiles:
+		err = input.Errorf("%s holds more than the limit of %d files", listing.Name, MaxFiles)
+	}
+	if err != nil {
+		listing.Close()
+		return nil, err
+	}
+	return listing, nil
+}
+
+// Fetch returns all the files that [Fetcher.List] finds.
+func (f Fetcher) Fetch(ctx context.Context, uri string) ([]File, error) {
+	listing, err := f.List(ctx, uri)
+	if err != nil {
+		return nil, err
+	}
+	defer listing.Close()
+	return FetchAll(ctx, listing.Entries)
+}
+
+// FetchAll fetches files side by side.
+func FetchAll(ctx context.Context, entries []Entry) ([]File, error) {
+	files := make([]File, len(entries))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(parallelFetches)
+	for i, entry := range entries {
+		group.Go(func() (err error) {
+			if err = ctx.Err(); err == nil {
+				files[i], err = entry.Fetch(ctx)
+			}
+			return err
+		})
+	}
+	return files, group.Wait()
+}
+
+func single(file File, err error) (*Listing, error) {
+	return &Listing{Entries: []Entry{Fetched(file)}}, err
 }
 
 // Copy makes a file of a stream.
@@ -101,59 +187,34 @@ func tooLarge(name string) error {
 
 func hidden(name string) bool { return strings.Contains("/"+name, "/.") }
 
-// each fetches a folder's files side by side.
-func (f Fetcher) each(ctx context.Context, folder string, names []string, fetch func(context.Context, string) (File, error)) ([]File, error) {
-	names = slices.DeleteFunc(names, hidden)
-	slices.Sort(names)
-	switch {
-	case len(names) == 0:
-		return nil, input.Errorf("%s: no file is there", folder)
-	case f.One && len(names) > 1:
-		return nil, input.Errorf("%s holds %d files, and one is needed", folder, len(names))
-	case len(names) > MaxFiles:
-		return nil, input.Errorf("%s holds more than the limit of %d files", folder, MaxFiles)
-	}
-	files := make([]File, len(names))
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(parallelFetches)
-	for i, name := range names {
-		group.Go(func() (err error) {
-			if err = ctx.Err(); err == nil {
-				files[i], err = fetch(ctx, name)
-				files[i].Base = name
-			}
-			return err
-		})
-	}
-	return files, group.Wait()
-}
+// recoveryFolder is at the top of most volumes, and only root may read it.
+const recoveryFolder = "lost+found"
 
-func (f Fetcher) fromDisk(ctx context.Context, name string) ([]File, error) {
-	if info, err := os.Stat(name); err != nil || !info.IsDir() {
-		file, err := f.diskFile(name)
-		return []File{file}, err
+func (f Fetcher) listDisk(_ context.Context, folder string) (*Listing, error) {
+	if info, err := os.Stat(folder); err != nil || !info.IsDir() {
+		return single(f.diskFile(folder))
 	}
-	var names []string
-	err := fs.WalkDir(os.DirFS(name), ".", func(inside string, entry fs.DirEntry, err error) error {
+	listing := &Listing{IsFolder: true}
+	err := fs.WalkDir(os.DirFS(folder), ".", func(inside string, entry fs.DirEntry, err error) error {
+		name := filepath.Join(folder, inside)
 		switch {
 		case err != nil:
-			return input.Errorf("%s: %w", name, err)
+			return input.Errorf("%s: %w", folder, err)
 		case inside == ".":
-		case !hidden(inside) && (f.Ignore == nil || !f.Ignore(filepath.Join(name, inside))):
-			if !entry.IsDir() {
-				names = append(names, inside)
+		case hidden(inside), entry.Name() == recoveryFolder, f.Ignore != nil && f.Ignore(name):
+			if entry.IsDir() {
+				return fs.SkipDir
 			}
-		case entry.IsDir():
-			return fs.SkipDir
+		case !entry.IsDir():
+			listing.Entries = append(listing.Entries, Entry{Base: inside, Fetch: func(context.Context) (File, error) {
+				file, err := f.diskFile(name)
+				file.Base = inside
+				return file, err
+			}})
 		}
 		return nil
 	})
-	if err != nil {
-		return nil, err
-	}
-	return f.each(ctx, name, names, func(_ context.Context, inside string) (File, error) {
-		return f.diskFile(filepath.Join(name, inside))
-	})
+	return listing, err
 }
 
 func (f Fetcher) diskFile(name string) (File, error) {
@@ -178,58 +239,53 @@ func (f Fetcher) diskFile(name string) (File, error) {
 	return file, err
 }
 
-func (f Fetcher) fromWeb(ctx context.Context, uri string) (File, error) {
-	name := redact.Addresses(uri)
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, uri, nil)
-	if err != nil {
-		return File{}, input.Errorf("%s is not a valid address", name)
-	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return File{}, fmt.Errorf("reading %s: %w", name, errors.Unwrap(err)) // the outer error repeats the query
-	}
-	defer response.Body.Close()
-	switch code := response.StatusCode; {
-	case code >= 500 || code == http.StatusTooManyRequests || code == http.StatusRequestTimeout:
-		return File{}, fmt.Errorf("%s: the server answered %s", name, response.Status)
-	case code != http.StatusOK:
-		return File{}, input.Errorf("%s: the server answered %s", name, response.Status)
-	case response.ContentLength > MaxFileBytes:
-		return File{}, tooLarge(name)
-	}
-	return f.Copy(name, response.Body)
-}
-
-func (f Fetcher) fromBucket(ctx context.Context, uri string) ([]File, error) {
+func (f Fetcher) listBucket(ctx context.Context, uri string) (*Listing, error) {
 	dir, err := OpenDir(ctx, uri)
 	if err != nil {
 		return nil, err
 	}
-	defer dir.Close()
-	fetch := func(ctx context.Context, name string) (File, error) {
-		content, err := dir.Open(ctx, name)
-		if err != nil {
-			return File{}, err
-		}
-		defer content.Close()
-		return f.Copy(redact.Addresses(dir.Sub(name).URI()), content)
+	listing, err := f.listDir(ctx, dir, dir.root.key == "" || strings.HasSuffix(redact.Addresses(uri), "/"))
+	if err != nil {
+		return nil, errors.Join(err, dir.Close())
 	}
-	var single []File
-	if dir.root.key != "" && !strings.HasSuffix(redact.Addresses(uri), "/") {
-		file, err := fetch(ctx, "")
+	listing.dir = dir
+	return listing, nil
+}
+
+func (f Fetcher) listDir(ctx context.Context, dir *Dir, isFolder bool) (*Listing, error) {
+	var itself *Listing
+	if !isFolder {
+		file, err := f.object(ctx, dir, "")
 		if err == nil {
-			single = []File{file}
+			itself, _ = single(file, nil)
 		} else if !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}
 		// Some servers answer for a folder with an empty object.
-		if single != nil && file.SHA256 != fmt.Sprintf("%x", sha256.Sum256(nil)) {
-			return single, nil
+		if itself != nil && file.SHA256 != EmptySHA256 {
+			return itself, nil
 		}
 	}
-	names, err := dir.List(ctx, "")
-	if err != nil || (len(names) == 0 && single != nil) {
-		return single, err
+	objects, err := dir.Objects(ctx, "")
+	if err != nil || (len(objects) == 0 && itself != nil) {
+		return itself, err
 	}
-	return f.each(ctx, redact.Addresses(uri), names, fetch)
+	listing := &Listing{IsFolder: true}
+	for _, object := range objects {
+		listing.Entries = append(listing.Entries, Entry{Base: object.Name, Version: object.Version, Fetch: func(ctx context.Context) (File, error) {
+			file, err := f.object(ctx, dir, object.Name)
+			file.Base = object.Name
+			return file, err
+		}})
+	}
+	return listing, nil
+}
+
+func (f Fetcher) object(ctx context.Context, dir *Dir, name string) (File, error) {
+	content, err := dir.Open(ctx, name)
+	if err != nil {
+		return File{}, err
+	}
+	defer content.Close()
+	return f.Copy(redact.Addresses(dir.Sub(name).URI()), content)
 }

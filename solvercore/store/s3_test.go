@@ -34,12 +34,7 @@ func startS3(t *testing.T) func(key string) string {
 	folder := t.TempDir()
 	config := filepath.Join(folder, "s3.json")
 	writeFile(t, config, `{"identities":[{"name":"test","credentials":[{"accessKey":"test","secretKey":"test-secret"}],"actions":["Admin"]}]}`)
-	for name, value := range map[string]string{
-		"AWS_ACCESS_KEY_ID": "test", "AWS_SECRET_ACCESS_KEY": "test-secret", "AWS_SESSION_TOKEN": "", "AWS_REGION": "us-east-1",
-		"AWS_EC2_METADATA_DISABLED": "true", "AWS_CONFIG_FILE": os.DevNull, "AWS_SHARED_CREDENTIALS_FILE": os.DevNull,
-	} {
-		t.Setenv(name, value)
-	}
+	setAWSKeys(t)
 	args := []string{"server", "-s3", "-dir=" + folder, "-s3.config=" + config, "-ip=127.0.0.1", "-s3.port.iceberg=0",
 		"-master.volumeSizeLimitMB=16", "-volume.max=32", "-master.electionTimeout=500ms",
 		"-filer.localSocket=" + filepath.Join(folder, "f"), "-s3.localSocket=" + filepath.Join(folder, "s")}
@@ -67,6 +62,15 @@ func startS3(t *testing.T) func(key string) string {
 		if time.Now().After(deadline) {
 			t.Fatalf("the S3 server did not start: %v", err)
 		}
+	}
+}
+
+func setAWSKeys(t *testing.T) {
+	for name, value := range map[string]string{
+		"AWS_ACCESS_KEY_ID": "test", "AWS_SECRET_ACCESS_KEY": "test-secret", "AWS_SESSION_TOKEN": "", "AWS_REGION": "us-east-1",
+		"AWS_EC2_METADATA_DISABLED": "true", "AWS_CONFIG_FILE": os.DevNull, "AWS_SHARED_CREDENTIALS_FILE": os.DevNull,
+	} {
+		t.Setenv(name, value)
 	}
 }
 

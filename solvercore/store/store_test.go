@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/espalier-ops/espalier/solvercore/input"
@@ -78,6 +80,28 @@ func checkDir(t *testing.T, dir *store.Dir) {
 		t.Error(err)
 	}
 	wantNames(dir, "", "run2/c")
+
+	var creators atomic.Int32
+	var group sync.WaitGroup
+	for range 8 {
+		group.Go(func() {
+			created, err := dir.Create(ctx, "claims/a", []byte("mine"))
+			if err != nil {
+				t.Error(err)
+			} else if created {
+				creators.Add(1)
+			}
+		})
+	}
+	group.Wait()
+	if data, err := dir.Read(ctx, "claims/a"); creators.Load() != 1 || string(data) != "mine" {
+		t.Errorf("%d callers created the file, which holds %q, %v", creators.Load(), data, err)
+	}
+	before, _ := dir.Objects(ctx, "claims/")
+	mustWrite(t, dir, "claims/a", "yours")
+	if after, err := dir.Objects(ctx, "claims/"); err != nil || len(after) != 1 || slices.Equal(before, after) {
+		t.Errorf("a change took the listing from %v to %v, %v", before, after, err)
+	}
 }
 
 func checkFetch(t *testing.T, address func(key string) string) {
