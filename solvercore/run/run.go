@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"syscall"
 	"time"
 
@@ -95,6 +96,8 @@ func Execute(ctx context.Context, resource v1alpha1.Resource, options Options) w
 
 func failure(ctx context.Context, err error) kind.Verdict {
 	switch {
+	case input.IsError(err) && errors.Is(err, fs.ErrNotExist):
+		return kind.Verdict{ExitCode: wire.ExitBadInput, Reason: wire.ReasonInputMissing, Message: err.Error()}
 	case input.IsError(err):
 		return kind.Verdict{ExitCode: wire.ExitBadInput, Reason: "BadInput", Message: err.Error()}
 	case ctx.Err() != nil:

@@ -154,7 +154,8 @@ func FetchAll(ctx context.Context, entries []Entry) ([]File, error) {
 	return files, group.Wait()
 }
 
-func single(file File, err error) (*Listing, error) {
+// Single lists one fetched file, and passes on the error of fetching it.
+func Single(file File, err error) (*Listing, error) {
 	return &Listing{Entries: []Entry{Fetched(file)}}, err
 }
 
@@ -192,7 +193,7 @@ const recoveryFolder = "lost+found"
 
 func (f Fetcher) listDisk(_ context.Context, folder string) (*Listing, error) {
 	if info, err := os.Stat(folder); err != nil || !info.IsDir() {
-		return single(f.diskFile(folder))
+		return Single(f.diskFile(folder))
 	}
 	listing := &Listing{IsFolder: true}
 	err := fs.WalkDir(os.DirFS(folder), ".", func(inside string, entry fs.DirEntry, err error) error {
@@ -257,7 +258,7 @@ func (f Fetcher) listDir(ctx context.Context, dir *Dir, isFolder bool) (*Listing
 	if !isFolder {
 		file, err := f.object(ctx, dir, "")
 		if err == nil {
-			itself, _ = single(file, nil)
+			itself, _ = Single(file, nil)
 		} else if !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}

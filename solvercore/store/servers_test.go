@@ -11,6 +11,7 @@ import (
 	"maps"
 	"net/http"
 	"net/http/httptest"
+	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -64,7 +65,7 @@ func TestAServerThatStallsOrIsAlwaysBusyTimesOut(t *testing.T) {
 	for _, key := range []string{"silent", "silent/", "half", "busy", "busy/"} {
 		for cloud, uri := range addresses(key) {
 			_, err := fetch(t, uri)
-			if err == nil || input.IsError(err) || !(strings.Contains(err.Error(), "timed out") || strings.Contains(err.Error(), "503")) {
+			if input.IsError(err) || !regexp.MustCompile("timed out|503").MatchString(fmt.Sprint(err)) {
 				t.Errorf("%s on %s gave %v", key, cloud, err)
 			}
 		}

@@ -59,7 +59,7 @@ func (f Fetcher) listWeb(ctx context.Context, uri string) (*Listing, error) {
 	if response.Header.Get("Content-Encoding") == "gzip" {
 		body = withOneGzipLayer(body)
 	}
-	return single(f.Copy(name, body))
+	return Single(f.Copy(name, body))
 }
 
 // withOneGzipLayer undoes the work of a server that has compressed a .gz file again on its way.

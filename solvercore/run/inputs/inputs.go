@@ -81,36 +81,53 @@ func (in *Inputs) isOurs(name string) bool {
 	return absolute == in.Output || filepath.Ext(name) == filepath.Ext(v1alpha1.PolicyFile)
 }
 
-func (in *Inputs) fetch(ctx context.Context, fetcher store.Fetcher, field string, source *v1alpha1.Source) (files []store.File, err error) {
+// List finds a source's files without fetching them, unless it must check their digest. It leaves the input digest alone.
+func (in *Inputs) List(ctx context.Context, field string, source *v1alpha1.Source) (*store.Listing, error) {
+	return in.list(ctx, store.Fetcher{Scratch: in.Scratch, Ignore: in.isOurs}, field, source)
+}
+
+func (in *Inputs) fetch(ctx context.Context, fetcher store.Fetcher, field string, source *v1alpha1.Source) ([]store.File, error) {
+	listing, err := in.list(ctx, fetcher, field, source)
+	if err != nil {
+		return nil, err
+	}
+	defer listing.Close()
+	return store.FetchAll(ctx, listing.Entries)
+}
+
+func (in *Inputs) list(ctx context.Context, fetcher store.Fetcher, field string, source *v1alpha1.Source) (listing *store.Listing, err error) {
 	switch {
 	case source.Generate != nil:
-		return nil, input.Errorf("%s cannot be generated", field)
+		err = input.Errorf("%s cannot be generated", field)
 	case source.ConfigMap != nil:
-		files, err = in.fetchConfigMap(fetcher, field, source.ConfigMap)
+		listing, err = in.listConfigMap(fetcher, field, source.ConfigMap)
 	case source.Inline != "":
-		files = make([]store.File, 1)
-		files[0], err = fetcher.Copy(field+".inline", strings.NewReader(source.Inline))
+		listing, err = store.Single(fetcher.Copy(field+".inline", strings.NewReader(source.Inline)))
 	default:
-		files, err = in.fetchURI(ctx, fetcher, field, source.URI)
+		var place string
+		if place, err = in.Locate(field, source.URI); err == nil {
+			listing, err = fetcher.List(ctx, place)
+		}
 	}
+	if err != nil || source.SHA256 == "" {
+		return listing, err
+	}
+	defer listing.Close()
+	files, err := store.FetchAll(ctx, listing.Entries)
 	if err != nil {
 		return nil, err
 	}
-	if digest := store.Digest(files); source.SHA256 != "" && !strings.EqualFold(digest, source.SHA256) {
+	if digest := store.Digest(files); !strings.EqualFold(digest, source.SHA256) {
 		return nil, input.Errorf("%s: its SHA-256 is %s, not the expected %s", field, digest, source.SHA256)
 	}
-	return files, nil
-}
-
-func (in *Inputs) fetchURI(ctx context.Context, fetcher store.Fetcher, field, uri string) ([]store.File, error) {
-	place, err := in.Locate(field, uri)
-	if err != nil {
-		return nil, err
+	checked := &store.Listing{Name: listing.Name, IsFolder: listing.IsFolder}
+	for _, file := range files {
+		checked.Entries = append(checked.Entries, store.Fetched(file))
 	}
-	return fetcher.Fetch(ctx, place)
+	return checked, nil
 }
 
-func (in *Inputs) fetchConfigMap(fetcher store.Fetcher, field string, source *v1alpha1.ConfigMapSource) ([]store.File, error) {
+func (in *Inputs) listConfigMap(fetcher store.Fetcher, field string, source *v1alpha1.ConfigMapSource) (*store.Listing, error) {
 	if in.ConfigMaps == nil {
 		return nil, input.Errorf("%s: there are no ConfigMaps here", field)
 	}
@@ -121,21 +138,25 @@ func (in *Inputs) fetchConfigMap(fetcher store.Fetcher, field string, source *v1
 	keys := slices.Sorted(maps.Keys(entries))
 	if source.Key != "" {
 		if !slices.Contains(keys, source.Key) {
-			return nil, input.Errorf("%s: ConfigMap %s has no key %q; it has %q", field, source.Name, source.Key, keys)
+			return nil, input.Missingf("%s: ConfigMap %s has no key %q; it has %q", field, source.Name, source.Key, keys)
 		}
 		keys = []string{source.Key}
 	}
-	if len(keys) == 0 || (fetcher.One && len(keys) > 1) {
+	if len(keys) == 0 {
+		return nil, input.Missingf("%s: ConfigMap %s is empty", field, source.Name)
+	}
+	if fetcher.One && len(keys) > 1 {
 		return nil, input.Errorf("%s: ConfigMap %s has %d entries; name one with key", field, source.Name, len(keys))
 	}
-	files := make([]store.File, len(keys))
-	for i, key := range keys {
-		files[i], err = fetcher.Copy("configmap/"+source.Name+"/"+key, bytes.NewReader(entries[key]))
+	listing := &store.Listing{Name: "configmap/" + source.Name, IsFolder: len(keys) > 1}
+	for _, key := range keys {
+		file, err := fetcher.Copy(listing.Name+"/"+key, bytes.NewReader(entries[key]))
 		if err != nil {
 			return nil, err
 		}
+		listing.Entries = append(listing.Entries, store.Fetched(file))
 	}
-	return files, nil
+	return listing, nil
 }
 
 // Read opens a fetched file for a parser.

@@ -39,6 +39,12 @@ func Read(file store.File, readShop ShopReader) (Problem, error) {
 	return Problem{Name: file.Base, Shop: shop}, err
 }
 
+// IsForeign reports whether [Read]'s error only shows that a file in a folder of models is something else, such as a log.
+// A file whose name promises a model is a broken model instead.
+func IsForeign(file store.File, err error) bool {
+	return err != nil && !inputs.HasMILPName(file.Base) && (errors.Is(err, milp.ErrNotMILP) || file.SHA256 == store.EmptySHA256)
+}
+
 // FirstGenerated makes a generate source's first instance, whose text stands for the series in the input digest.
 func FirstGenerated(in *inputs.Inputs, field string, source *v1alpha1.Source) (Problem, error) {
 	series := source.Generate

@@ -73,16 +73,20 @@ func (j *job) Load(ctx context.Context) (err error) {
 // instanceFiles reads each file once, so that a broken one is named now and not late in the budget.
 func (j *job) instanceFiles(ctx context.Context, field string, source *v1alpha1.Source) ([]store.File, error) {
 	var files []store.File
+	var skipped []string
 	sources := []*v1alpha1.Source{source}
 	for _, uri := range j.moreInstances {
 		sources = append(sources, &v1alpha1.Source{URI: uri})
 	}
 	for _, source := range sources {
-		more, err := j.env.Inputs.Files(ctx, field, source)
+		models, others, err := j.env.Inputs.Models(ctx, field, source)
 		if err != nil {
 			return nil, err
 		}
-		files = append(files, more...)
+		for _, model := range models {
+			files = append(files, model.File)
+		}
+		skipped = append(skipped, others...)
 	}
 	// A copy in both the training and the test split would flatter the policy.
 	seen, all := map[string]bool{}, len(files)
@@ -96,15 +100,35 @@ func (j *job) instanceFiles(ctx context.Context, field string, source *v1alpha1.
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, file := range files {
-		group.Go(func() (err error) {
-			if err = ctx.Err(); err == nil {
-				_, err = problem.Read(file, jobshop.Read)
+	foreign := make([]bool, len(files))
+	for i, file := range files {
+		group.Go(func() error {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			_, err := problem.Read(file, jobshop.Read)
+			foreign[i] = problem.IsForeign(file, err)
+			if foreign[i] {
+				return nil
 			}
 			return err
 		})
 	}
-	return files, group.Wait()
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	var models []store.File
+	for i, file := range files {
+		if foreign[i] {
+			skipped = append(skipped, file.Base)
+		} else {
+			models = append(models, file)
+		}
+	}
+	if skipped != nil {
+		j.env.Status.Note("%s", inputs.SkippedNote(skipped))
+	}
+	return models, nil
 }
 
 // trainingInstance gives the model and the start that a solve on SCIP would have.
