@@ -40,6 +40,8 @@ func TestBadValuesAreRefused(t *testing.T) {
 	for settings, want := range map[string]string{
 		"namespace=plans":                           "'namespace' not allowed",
 		"store.uri=/results":                        "/store/uri",
+		"workPods.hostNetwork=true":                 "'hostNetwork' not allowed",
+		"namespaces={a},namespaceSelector=b":        "not both",
 		"progress.budget=0":                         "/progress/budget",
 		"replicas=2,leaderElection=false":           "needs leaderElection",
 		"metrics.enabled=false,metrics.alerts=true": "need metrics.enabled",
@@ -81,6 +83,9 @@ func TestValuesReachTheManifests(t *testing.T) {
 		{"metrics.alerts=true", `job="espalier-metrics"`, `job="espalier"`},
 		{"metrics.serviceMonitor=true,metrics.labels.release=prometheus", "release: prometheus", "PrometheusRule"},
 		{"nodeSelector.pool=system", "nodeSelector:\n        pool: system", "tolerations"},
+		{"metrics.alerts=true", `namespace="ops"`, `namespace="espalier"`},
+		{"namespaceSelector=team", "- namespaces", "--namespaces"},
+		{"workPods.labels.team=plans", `--pod-defaults={\"labels\":{\"team\":\"plans\"}}`, "- namespaces"},
 		{"crds.install=true", "helm.sh/resource-policy: keep", "e+0"},
 	} {
 		if manifests := render(t, test.settings); !strings.Contains(manifests, test.present) || strings.Contains(manifests, test.absent) {

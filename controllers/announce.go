@@ -12,14 +12,15 @@ import (
 	"github.com/espalier-ops/espalier/api/wire"
 	"github.com/espalier-ops/espalier/controllers/diagnose"
 	"github.com/espalier-ops/espalier/controllers/lifecycle"
+	"github.com/espalier-ops/espalier/controllers/podoutput"
 )
 
 // announce records what a stored status changed, as events and metrics.
 func announce(recorder events.EventRecorder, before, r v1alpha1.Resource, now time.Time) {
 	old, status := before.RunStatus(), r.RunStatus()
 	if status.State.Finished() && (old.State != status.State || old.Attempt.Number != status.Attempt.Number) {
-		runsFinished.WithLabelValues(r.KindName(), string(status.State)).Inc()
-		runDuration.WithLabelValues(r.KindName()).Observe(now.Sub(status.StartTime.Time).Seconds())
+		runsFinished.WithLabelValues(r.KindName(), r.GetNamespace(), string(status.State)).Inc()
+		runDuration.WithLabelValues(r.KindName(), r.GetNamespace()).Observe(now.Sub(status.StartTime.Time).Seconds())
 	}
 	for _, condition := range status.Conditions {
 		previous := meta.FindStatusCondition(old.Conditions, condition.Type)
@@ -30,7 +31,7 @@ func announce(recorder events.EventRecorder, before, r v1alpha1.Resource, now ti
 			if (changed || old.State != status.State) && condition.Reason != diagnose.Starting {
 				recordEvent(recorder, r, status.State == v1alpha1.StateFailed || diagnose.Stalled(r), cause)
 			}
-		case lifecycle.ConditionPolicyPinned, lifecycle.ConditionScheduled:
+		case lifecycle.ConditionPolicyPinned, lifecycle.ConditionScheduled, lifecycle.ConditionAsFastAsTrained:
 			if changed {
 				recordEvent(recorder, r, condition.Status == metav1.ConditionFalse, cause)
 			}
@@ -44,5 +45,5 @@ func recordEvent(recorder events.EventRecorder, r v1alpha1.Resource, warning boo
 	if warning {
 		eventType = corev1.EventTypeWarning
 	}
-	recorder.Eventf(r, nil, eventType, cause.Reason, "Reconcile", "%s", wire.Clip(cause.Message, maxNoteBytes))
+	recorder.Eventf(r, nil, eventType, cause.Reason, "Reconcile", "%s", wire.Clip(podoutput.SafeMessage(cause.Message), maxNoteBytes))
 }

@@ -1,6 +1,7 @@
 package controllers
 
 import (
+	"cmp"
 	"context"
 
 	corev1 "k8s.io/api/core/v1"
@@ -13,12 +14,14 @@ import (
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
 	"github.com/espalier-ops/espalier/api/wire"
+	"github.com/espalier-ops/espalier/controllers/lifecycle"
 )
 
 // api reaches the cluster. The embedded client reads from the cache, and live reads from the API server.
 type api struct {
 	client.Client
-	live client.Reader
+	live              client.Reader
+	selectsNamespaces bool
 }
 
 // listChildren returns the cache's own copies, which are read-only.
@@ -60,8 +63,34 @@ func (a api) policyDeleted(ctx context.Context, r v1alpha1.Resource, policy *v1a
 	if name == "" {
 		return false, nil
 	}
-	err := a.live.Get(ctx, sibling(r, name), holder)
+	err := a.live.Get(ctx, client.ObjectKey{Namespace: cmp.Or(policy.Namespace, r.GetNamespace()), Name: name}, holder)
 	return apierrors.IsNotFound(err) || holder.GetDeletionTimestamp() != nil, client.IgnoreNotFound(err)
+}
+
+// policiesInUse is empty for any kind but a TrainJob.
+func (a api) policiesInUse(ctx context.Context, r v1alpha1.Resource) ([]v1alpha1.StoredPolicy, error) {
+	train, ok := r.(*v1alpha1.TrainJob)
+	if !ok {
+		return nil, nil
+	}
+	var users []v1alpha1.Resource
+	for _, kind := range v1alpha1.Kinds() {
+		err := a.each(ctx, kind.KindName(), func(user v1alpha1.Resource) {
+			if user.RunStatus().Policy != nil || train.SharesWith(user.GetNamespace()) {
+				users = append(users, user)
+			}
+		}, client.MatchingFields{indexTrainJob: client.ObjectKeyFromObject(train).String()})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return lifecycle.PoliciesInUse(train, users), nil
+}
+
+// serves reports whether the namespace is one that the manager's selector, if it has one, picks.
+func (a api) serves(ctx context.Context, namespace string) bool {
+	// The cache holds only the namespaces that match.
+	return !a.selectsNamespaces || a.Get(ctx, client.ObjectKey{Name: namespace}, &corev1.Namespace{}, client.UnsafeDisableDeepCopy) == nil
 }
 
 // sibling is the key of an object in the resource's namespace.

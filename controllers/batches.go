@@ -10,7 +10,6 @@ import (
 	"github.com/espalier-ops/espalier/api/v1alpha1"
 	"github.com/espalier-ops/espalier/controllers/diagnose"
 	"github.com/espalier-ops/espalier/controllers/lifecycle"
-	"github.com/espalier-ops/espalier/controllers/podoutput"
 )
 
 // batchKeeper looks after the SimulationBatches of one OptimizeRun.
@@ -55,6 +54,6 @@ func (k *batchKeeper) keepOne(ctx context.Context, api api, recorder events.Even
 func (k *batchKeeper) warn(recorder events.EventRecorder, run *v1alpha1.OptimizeRun, batch, trouble string) {
 	if k.warnedOf != batch {
 		k.warnedOf = batch
-		recordEvent(recorder, run, true, diagnose.Because(diagnose.BatchFailed, "SimulationBatch %s is not at work: %s", batch, podoutput.SafeMessage(trouble)))
+		recordEvent(recorder, run, true, diagnose.Because(diagnose.BatchFailed, "SimulationBatch %s is not at work: %s", batch, trouble))
 	}
 }

@@ -22,8 +22,7 @@ import (
 
 // CacheOptions keep the manager small on a large cluster. It sees only its own Jobs and pods, only the
 // metadata of ConfigMaps and only the warnings that no status shows, and keeps only the fields it reads.
-// With no namespaces it watches all.
-func CacheOptions(namespaces []string) cache.Options {
+func (o *Options) CacheOptions() cache.Options {
 	ours := cache.ByObject{Label: labels.SelectorFromSet(labels.Set{children.LabelManagedBy: children.Manager})}
 	warnings := fields.ParseSelectorOrDie("type=Warning,reason!=FailedScheduling,reason!=BackOff,reason!=Unhealthy,reason!=Failed,reportingComponent!=" + children.Manager)
 	options := cache.Options{
@@ -36,9 +35,12 @@ func CacheOptions(namespaces []string) cache.Options {
 			&corev1.Event{}: {Field: warnings},
 		},
 	}
-	if len(namespaces) > 0 {
+	if o.NamespaceSelector != nil {
+		options.ByObject[&corev1.Namespace{}] = cache.ByObject{Label: o.NamespaceSelector}
+	}
+	if len(o.Namespaces) > 0 {
 		options.DefaultNamespaces = map[string]cache.Config{}
-		for _, namespace := range namespaces {
+		for _, namespace := range o.Namespaces {
 			options.DefaultNamespaces[namespace] = cache.Config{}
 		}
 	}
@@ -92,6 +94,8 @@ func strip(object any) (any, error) {
 			Message:        podoutput.SafeMessage(object.Message),
 			LastTimestamp:  object.LastTimestamp,
 		}
+	case *corev1.Namespace:
+		stripMeta(&object.ObjectMeta)
 	case *metav1.PartialObjectMetadata:
 		stripMeta(&object.ObjectMeta)
 	case v1alpha1.Resource:

@@ -52,10 +52,10 @@ func PodLogs(pods corev1client.PodsGetter) LogReader {
 func (read LogReader) counted(ctx context.Context, pod *corev1.Pod, tail LogTail) ([]byte, error) {
 	text, err := read(ctx, pod, tail)
 	if err != nil {
-		logReads.WithLabelValues("error").Inc()
+		logReads.WithLabelValues(pod.Namespace, "error").Inc()
 		log.FromContext(ctx).V(1).Info("A log could not be read", "pod", pod.Name, "cause", podoutput.SafeMessage(err.Error()))
 		return nil, err
 	}
-	logReads.WithLabelValues("ok").Inc()
+	logReads.WithLabelValues(pod.Namespace, "ok").Inc()
 	return text, nil
 }

@@ -1,6 +1,7 @@
 package controllers
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -9,23 +10,31 @@ import (
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
 	"github.com/espalier-ops/espalier/controllers/diagnose"
+	"github.com/espalier-ops/espalier/controllers/lifecycle"
 )
 
 var (
-	jobsCreated  = counter("espalier_jobs_created_total", "Jobs created.", "kind")
-	runsFinished = counter("espalier_runs_finished_total", "Runs that succeeded or failed.", "kind", "state")
-	statusWrites = counter("espalier_status_writes_total", "Requests to update a status.", "kind")
-	logReads     = counter("espalier_log_reads_total", "Reads of a work pod's log.", "outcome")
+	jobsCreated  = counter("espalier_jobs_created_total", "Jobs created.", "kind", "namespace")
+	runsFinished = counter("espalier_runs_finished_total", "Runs that succeeded or failed.", "kind", "namespace", "state")
+	statusWrites = counter("espalier_status_writes_total", "Requests to update a status.", "kind", "namespace")
+	logReads     = counter("espalier_log_reads_total", "Reads of a work pod's log.", "namespace", "outcome")
 	runDuration  = promauto.With(metrics.Registry).NewHistogramVec(prometheus.HistogramOpts{
 		Name:    "espalier_run_duration_seconds",
 		Help:    "Time from the start of a run to its end, waiting included.",
 		Buckets: prometheus.ExponentialBuckets(1, 3, 12),
-	}, []string{"kind"})
+	}, []string{"kind", "namespace"})
 
-	resourcesGauge = prometheus.NewDesc("espalier_resources", "Resources in each state.", []string{"kind", "namespace", "state"}, nil)
-	stalledGauge   = prometheus.NewDesc("espalier_stalled_runs", "Pending runs that may need a person.", []string{"kind", "namespace", "reason"}, nil)
-	speedUpGauge   = prometheus.NewDesc("espalier_policy_speedup", "Speed-up of a TrainJob's policy in service.", []string{"namespace", "name"}, nil)
+	leaderGauge    = gauge("espalier_leader", "1 for the manager that is at work.")
+	resourcesGauge = gauge("espalier_resources", "Resources in each state.", "kind", "namespace", "state")
+	stalledGauge   = gauge("espalier_stalled_runs", "Pending runs that may need a person.", "kind", "namespace", "reason")
+	backlogGauge   = gauge("espalier_backlog_runs", "Pending runs that only wait their turn.", "kind", "namespace", "reason")
+	speedUpGauge   = gauge("espalier_policy_speedup", "Speed-up of a TrainJob's policy in service.", "namespace", "name")
+	slowdownGauge  = gauge("espalier_solve_slowdown", "Time of a SolveJob's recent solves over that which its policy promised.", "namespace", "name")
 )
+
+func gauge(name, help string, labels ...string) *prometheus.Desc {
+	return prometheus.NewDesc(name, help, labels, nil)
+}
 
 func counter(name, help string, labels ...string) *prometheus.CounterVec {
 	return promauto.With(metrics.Registry).NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
@@ -39,11 +48,6 @@ type resourceCollector struct {
 
 // Start runs on the leader only, so that a sum over replicas counts nothing twice.
 func (c *resourceCollector) Start(ctx context.Context) error {
-	// A series that first appears at 1 shows no increase, and would not fire an alert.
-	for _, kind := range v1alpha1.Kinds() {
-		runsFinished.WithLabelValues(kind.KindName(), string(v1alpha1.StateSucceeded))
-		runsFinished.WithLabelValues(kind.KindName(), string(v1alpha1.StateFailed))
-	}
 	if err := c.registry.Register(c); err != nil {
 		return err
 	}
@@ -54,37 +58,63 @@ func (c *resourceCollector) Start(ctx context.Context) error {
 
 // Describe implements [prometheus.Collector].
 func (*resourceCollector) Describe(out chan<- *prometheus.Desc) {
-	out <- resourcesGauge
-	out <- stalledGauge
-	out <- speedUpGauge
+	for _, gauge := range []*prometheus.Desc{leaderGauge, resourcesGauge, stalledGauge, backlogGauge, speedUpGauge, slowdownGauge} {
+		out <- gauge
+	}
 }
 
 // Collect implements [prometheus.Collector].
 func (c *resourceCollector) Collect(out chan<- prometheus.Metric) {
-	type series struct {
-		gauge            *prometheus.Desc
-		namespace, value string
-	}
+	ctx := context.Background()
+	out <- prometheus.MustNewConstMetric(leaderGauge, prometheus.GaugeValue, 1)
 	for _, kind := range v1alpha1.Kinds() {
 		counts := map[series]float64{}
-		err := c.api.each(context.Background(), kind.KindName(), func(resource v1alpha1.Resource) {
-			state := resource.RunStatus().State
-			if state == "" {
-				state = v1alpha1.StatePending
+		err := c.api.each(ctx, kind.KindName(), func(r v1alpha1.Resource) {
+			if !c.api.serves(ctx, r.GetNamespace()) {
+				return
 			}
-			counts[series{resourcesGauge, resource.GetNamespace(), string(state)}]++
-			if diagnose.Stalled(resource) {
-				counts[series{stalledGauge, resource.GetNamespace(), diagnose.CauseOf(resource).Reason}]++
+			for _, s := range countedIn(r) {
+				counts[s]++
 			}
-			if train, ok := resource.(*v1alpha1.TrainJob); ok && len(train.Status.History) > 0 && train.Status.History[0].SpeedUp != nil {
-				out <- prometheus.MustNewConstMetric(speedUpGauge, prometheus.GaugeValue, *train.Status.History[0].SpeedUp, train.Namespace, train.Name)
+			if gauge, value := ownGauge(r); value > 0 {
+				out <- prometheus.MustNewConstMetric(gauge, prometheus.GaugeValue, value, r.GetNamespace(), r.GetName())
 			}
 		})
 		if err != nil {
 			out <- prometheus.NewInvalidMetric(resourcesGauge, err)
 		}
 		for s, count := range counts {
-			out <- prometheus.MustNewConstMetric(s.gauge, prometheus.GaugeValue, count, kind.KindName(), s.namespace, s.value)
+			out <- prometheus.MustNewConstMetric(s.gauge, prometheus.GaugeValue, count, kind.KindName(), s.namespace, s.label)
 		}
 	}
+}
+
+// series is one count within a kind. Its label is a state or a reason.
+type series struct {
+	gauge            *prometheus.Desc
+	namespace, label string
+}
+
+func countedIn(r v1alpha1.Resource) []series {
+	all := []series{{resourcesGauge, r.GetNamespace(), string(cmp.Or(r.RunStatus().State, v1alpha1.StatePending))}}
+	switch reason := diagnose.CauseOf(r).Reason; {
+	case diagnose.Stalled(r):
+		return append(all, series{stalledGauge, r.GetNamespace(), reason})
+	case diagnose.Backlogged(r):
+		return append(all, series{backlogGauge, r.GetNamespace(), reason})
+	}
+	return all
+}
+
+// ownGauge is the figure that a resource exports under its name. The value is 0 if it has none.
+func ownGauge(r v1alpha1.Resource) (*prometheus.Desc, float64) {
+	switch r := r.(type) {
+	case *v1alpha1.TrainJob:
+		if history := r.Status.History; len(history) > 0 && history[0].SpeedUp != nil {
+			return speedUpGauge, *history[0].SpeedUp
+		}
+	case *v1alpha1.SolveJob:
+		return slowdownGauge, lifecycle.Slowdown(r)
+	}
+	return nil, 0
 }

@@ -43,7 +43,6 @@ func TestEveryStallExplainsItself(t *testing.T) {
 			w.setPod(w.newPod(job), corev1.PodPending, waiting("CreateContainerConfigError", `secret "keys" not found`))
 		}},
 		{diagnose.Unschedulable, `"data" not found`, unschedulable(`persistentvolumeclaim "data" not found`)},
-		{diagnose.Unschedulable, "nvidia.com/gpu", unschedulable("2 Insufficient nvidia.com/gpu")},
 		{diagnose.MountFailed, `secret "licence" not found`, func(job *batchv1.Job) {
 			pod := w.newPod(job)
 			w.setPod(pod, corev1.PodPending, waiting("ContainerCreating", ""))

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/prometheus/client_golang/prometheus"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/utils/clock"
 
 	"github.com/espalier-ops/espalier/controllers/podspec"
@@ -12,6 +13,9 @@ import (
 // Options are the manager's settings.
 type Options struct {
 	podspec.Installation
+	// Namespaces are those to serve. NamespaceSelector picks them by their labels instead. With neither, all are served.
+	Namespaces        []string
+	NamespaceSelector labels.Selector
 	// ProgressBudget is the number of progress reads a second, over all runs. Each causes at most one write.
 	ProgressBudget float64
 	// GPUAgent says that the manager may read GPUNodes.
@@ -27,6 +31,9 @@ type Options struct {
 func (o *Options) Validate() error {
 	if !(o.ProgressBudget > 0) {
 		return errors.New("the progress budget must be above zero")
+	}
+	if len(o.Namespaces) > 0 && o.NamespaceSelector != nil {
+		return errors.New("list namespaces or select them by label, not both")
 	}
 	return o.Installation.Validate()
 }

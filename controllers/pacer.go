@@ -36,6 +36,8 @@ type pacer struct {
 	// delayedSince is when a burst first put off the resource's first status.
 	delayedSince time.Time
 	batches      batchKeeper
+	// helpers is the helpers' Job that was last asked for.
+	helpers string
 
 	// now is the time of the present reconcile, and wake that of the next, or zero.
 	now, wake time.Time
@@ -79,6 +81,17 @@ func (p *pacer) refused(r v1alpha1.Resource) {
 // admitRequest admits a first try at once, and a repeated one out of the budget.
 func (p *pacer) admitRequest(r v1alpha1.Resource) bool {
 	return !wasRefused(r) || p.admit(&p.retry, retryInterval)
+}
+
+// admitHelpers admits the first try to create a helpers' Job at once, and later ones out of the budget.
+func (p *pacer) admitHelpers(job string) bool {
+	if p.helpers == job {
+		return p.admit(&p.retry, retryInterval)
+	}
+	p.helpers = job
+	p.retry = throttle.Slot{Last: p.now}
+	p.wakeAt(p.now.Add(retryInterval))
+	return true
 }
 
 // admitWrite admits a change of the status at once, unless nobody is waiting for it.

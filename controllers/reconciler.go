@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -14,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
+	"github.com/espalier-ops/espalier/controllers/children"
 	"github.com/espalier-ops/espalier/controllers/diagnose"
 	"github.com/espalier-ops/espalier/controllers/lifecycle"
 	"github.com/espalier-ops/espalier/controllers/throttle"
@@ -36,7 +38,7 @@ type reconciler struct {
 // what it no longer needs.
 func (rec *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
 	r := v1alpha1.New(rec.kind)
-	if err := rec.Get(ctx, request.NamespacedName, r); err != nil || r.GetDeletionTimestamp() != nil {
+	if err := rec.Get(ctx, request.NamespacedName, r); err != nil || r.GetDeletionTimestamp() != nil || !rec.serves(ctx, request.Namespace) {
 		rec.pacers.Delete(request.NamespacedName)
 		return reconcile.Result{}, client.IgnoreNotFound(err)
 	}
@@ -134,7 +136,7 @@ func (rec *reconciler) take(ctx context.Context, step lifecycle.Step, r v1alpha1
 }
 
 func (rec *reconciler) store(ctx context.Context, before, r v1alpha1.Resource) error {
-	statusWrites.WithLabelValues(rec.kind).Inc()
+	statusWrites.WithLabelValues(rec.kind, r.GetNamespace()).Inc()
 	err := rec.Status().Update(ctx, r)
 	if !apierrors.IsInvalid(err) {
 		return err
@@ -153,15 +155,35 @@ func (rec *reconciler) follow(ctx context.Context, r v1alpha1.Resource, seen *ob
 	for _, job := range lifecycle.SpentJobs(r, &seen.Observed) {
 		errs = append(errs, rec.deleteChild(ctx, r, job))
 	}
-	configMaps := &metav1.PartialObjectMetadataList{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "ConfigMapList"}}
-	errs = append(errs, rec.listChildren(ctx, r, configMaps))
-	for _, name := range lifecycle.SpentConfigMaps(r, configMaps.Items) {
-		configMap := configMapMetadata()
-		configMap.ObjectMeta = metav1.ObjectMeta{Namespace: r.GetNamespace(), Name: name}
-		errs = append(errs, client.IgnoreNotFound(rec.Delete(ctx, configMap)))
+	errs = append(errs, deleteSpentConfigMaps(ctx, rec.api, r))
+	if lifecycle.NeedsHelpers(r, &seen.Observed) && pace.admitHelpers(children.HelpersName(r)) {
+		err := rec.starter.createHelpers(ctx, r, seen)
+		if refusal, refused := errors.AsType[*diagnose.StatusError](err); refused {
+			recordEvent(rec.recorder, r, true, refusal.Cause) // the leader works on alone
+		} else {
+			errs = append(errs, err)
+		}
 	}
 	if run, ok := r.(*v1alpha1.OptimizeRun); ok {
 		errs = append(errs, pace.batches.keepOne(ctx, rec.api, rec.recorder, run, seen.Now))
+	}
+	return errors.Join(errs...)
+}
+
+func deleteSpentConfigMaps(ctx context.Context, api api, r v1alpha1.Resource) error {
+	list := &metav1.PartialObjectMetadataList{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "ConfigMapList"}}
+	if err := api.listChildren(ctx, r, list); err != nil || len(list.Items) == 0 {
+		return err
+	}
+	inUse, err := api.policiesInUse(ctx, r)
+	if err != nil {
+		return err
+	}
+	var errs []error
+	for _, name := range slices.Concat(lifecycle.SpentConfigMaps(r, list.Items), lifecycle.SurplusResults(r, list.Items, inUse)) {
+		configMap := configMapMetadata()
+		configMap.ObjectMeta = metav1.ObjectMeta{Namespace: r.GetNamespace(), Name: name}
+		errs = append(errs, client.IgnoreNotFound(api.Delete(ctx, configMap)))
 	}
 	return errors.Join(errs...)
 }

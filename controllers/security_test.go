@@ -63,7 +63,7 @@ func TestUnsafeOrBrokenSpecsAreRefusedAtApply(t *testing.T) {
 		"pod: {annotations: {container.apparmor.security.beta.kubernetes.io/s: other}}": "reserved",
 		"pod: {resources: {limits: {memory: '1e1.5'}}}":                                 "memory",
 		"storeSecret: other/keys":                                                       "storeSecret",
-		"policyRef: {name: plans, namespace: other}":                                    "namespace",
+		"policyRef: {name: plans, namespace: a/b}":                                      "namespace",
 		"deadline: soon": "deadline",
 	} {
 		if _, err := w.tryApply("SolveJob", "bad", "model: {inline: x}, "+spec); err == nil || !strings.Contains(err.Error(), words) {

@@ -23,7 +23,7 @@ func Scheme() *runtime.Scheme {
 	return scheme
 }
 
-// Setup adds a controller for each kind to a manager that was made with [Scheme] and [CacheOptions].
+// Setup adds a controller for each kind to a manager that was made with [Scheme] and [Options.CacheOptions].
 func Setup(ctx context.Context, mgr manager.Manager, options Options) error {
 	if err := options.Validate(); err != nil {
 		return err
@@ -35,7 +35,7 @@ func Setup(ctx context.Context, mgr manager.Manager, options Options) error {
 	if _, err := mgr.GetCache().GetInformer(ctx, &corev1.LimitRange{}); err != nil {
 		return err
 	}
-	api := api{mgr.GetClient(), mgr.GetAPIReader()}
+	api := api{mgr.GetClient(), mgr.GetAPIReader(), options.NamespaceSelector != nil}
 	inputs := inputReader{api, lru.New(digestCacheSize)}
 	results := resultReader{api: api}
 	if options.ReadsLogs {

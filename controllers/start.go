@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -31,7 +32,8 @@ type starter struct {
 // pinPolicy reads the TrainJob from the API server: one commit may change both resources, and the cache may lag.
 func (s starter) pinPolicy(ctx context.Context, r v1alpha1.Resource, seen *observation) error {
 	train := &v1alpha1.TrainJob{}
-	if err := s.live.Get(ctx, sibling(r, r.PolicyUse().PolicyRef.Name), train); apierrors.IsNotFound(err) {
+	err := s.live.Get(ctx, v1alpha1.TrainJobOf(r), train)
+	if apierrors.IsNotFound(err) || apierrors.IsForbidden(err) { // the latter in a namespace that is not served
 		train = nil
 	} else if err != nil {
 		return err
@@ -48,7 +50,7 @@ func (s starter) createJob(ctx context.Context, r v1alpha1.Resource, seen *obser
 	job := podspec.Job(r, plan)
 	err = s.Create(ctx, job)
 	if err == nil {
-		jobsCreated.WithLabelValues(r.KindName()).Inc()
+		jobsCreated.WithLabelValues(r.KindName(), r.GetNamespace()).Inc()
 		s.burst.JobCreated(seen.Now)
 	}
 	if err := diagnose.CreateError("Job", err); err != nil {
@@ -56,6 +58,20 @@ func (s starter) createJob(ctx context.Context, r v1alpha1.Resource, seen *obser
 	}
 	lifecycle.JobCreated(r, job)
 	return nil
+}
+
+// createHelpers adds the other pods of a run whose leader is at work. It leaves the status alone.
+func (s starter) createHelpers(ctx context.Context, r v1alpha1.Resource, seen *observation) error {
+	r = r.DeepCopyObject().(v1alpha1.Resource)
+	plan, err := s.plan(ctx, r, seen)
+	if err != nil {
+		return err
+	}
+	err = s.Create(ctx, podspec.HelpersJob(r, *plan))
+	if err == nil {
+		jobsCreated.WithLabelValues(r.KindName(), r.GetNamespace()).Inc()
+	}
+	return diagnose.CreateError("Job of the other pods", err)
 }
 
 func (s starter) plan(ctx context.Context, r v1alpha1.Resource, seen *observation) (plan *podspec.Plan, err error) {
@@ -77,6 +93,14 @@ func (s starter) plan(ctx context.Context, r v1alpha1.Resource, seen *observatio
 	if plan.ConfigMaps, err = s.inputs.snapshot(ctx, r, seen.inputs); err != nil {
 		return nil, err
 	}
+	inUse, err := s.policiesInUse(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	for _, policy := range inUse {
+		plan.Keep = append(plan.Keep, policy.SHA256)
+	}
+	plan.Keep = slices.Compact(slices.Sorted(slices.Values(plan.Keep)))
 	plan.GPUs = lifecycle.PlanGPUs(r, &seen.Observed)
 	return plan, s.placeTask(ctx, r, plan)
 }
@@ -91,11 +115,20 @@ func (s starter) policy(ctx context.Context, r v1alpha1.Resource) (*v1alpha1.Sto
 		return nil, nil
 	}
 	deleted, err := s.policyDeleted(ctx, r, policy)
-	if deleted {
+	switch {
+	case deleted:
 		lifecycle.DropPolicy(r)
 		return nil, nil
+	case err != nil || policy.Namespace == "":
+		return policy, err
 	}
-	return policy, err
+	// A pod mounts only its own namespace's ConfigMaps, so it gets a copy of the one file.
+	files, _, err := s.inputs.fetch(ctx, client.ObjectKey{Namespace: policy.Namespace, Name: policy.ConfigMap})
+	if err != nil {
+		return nil, err
+	}
+	name, err := createSnapshot(ctx, s, r, map[string][]byte{v1alpha1.PolicyFile: files[v1alpha1.PolicyFile]})
+	return &v1alpha1.StoredPolicy{ConfigMap: name, SHA256: policy.SHA256}, err
 }
 
 func (s starter) ensureClaim(ctx context.Context, r v1alpha1.Resource, claim *corev1.PersistentVolumeClaim) error {

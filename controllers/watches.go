@@ -30,7 +30,7 @@ const (
 	indexResourceUID = "resourceUID"
 	indexInvolvedUID = "involvedUID"
 	indexConfigMaps  = "configMaps"
-	indexAwaits      = "awaitedTrainJob"
+	indexTrainJob    = "trainJob"
 	// indexWantsGPUs lists, under its own name, the unfinished runs that ask for GPUs.
 	indexWantsGPUs = "wantsGPUs"
 )
@@ -47,7 +47,7 @@ func addIndexes(ctx context.Context, indexer client.FieldIndexer) error {
 		errs = append(errs,
 			indexer.IndexField(ctx, kind, indexConfigMaps, sourceConfigMaps),
 			indexer.IndexField(ctx, kind, indexWantsGPUs, wantsGPUs),
-			indexer.IndexField(ctx, kind, indexAwaits, awaitedTrainJob))
+			indexer.IndexField(ctx, kind, indexTrainJob, namedTrainJob))
 	}
 	return errors.Join(errs...)
 }
@@ -76,10 +76,9 @@ func wantsGPUs(object client.Object) []string {
 	return nil
 }
 
-// awaitedTrainJob is empty once the run has its policy, so that a retraining wakes no finished solve.
-func awaitedTrainJob(object client.Object) []string {
-	if r := object.(v1alpha1.Resource); lifecycle.NeedsPolicy(r) {
-		return []string{r.PolicyUse().PolicyRef.Name}
+func namedTrainJob(object client.Object) []string {
+	if train := v1alpha1.TrainJobOf(object.(v1alpha1.Resource)); train.Name != "" {
+		return []string{train.String()}
 	}
 	return nil
 }
@@ -107,9 +106,12 @@ func (w watches) build(mgr manager.Manager, gpuAgent bool) *builder.Builder {
 		Watches(&batchv1.Job{}, handler.EnqueueRequestsFromMapFunc(w.parent)).
 		Watches(&corev1.Pod{}, handler.EnqueueRequestsFromMapFunc(w.parent)).
 		Watches(&corev1.Event{}, handler.EnqueueRequestsFromMapFunc(w.warned)).
-		Watches(configMapMetadata(), handler.EnqueueRequestsFromMapFunc(w.naming(indexConfigMaps)))
+		Watches(configMapMetadata(), handler.EnqueueRequestsFromMapFunc(w.reading))
 	if example.PolicyUse() != nil {
-		b.Watches(&v1alpha1.TrainJob{}, handler.EnqueueRequestsFromMapFunc(w.naming(indexAwaits)), builder.WithPredicates(trainingStateChanged))
+		b.Watches(&v1alpha1.TrainJob{}, handler.EnqueueRequestsFromMapFunc(w.awaiting), builder.WithPredicates(trainingStateChanged))
+	}
+	if w.selectsNamespaces {
+		b.Watches(&corev1.Namespace{}, handler.EnqueueRequestsFromMapFunc(w.within))
 	}
 	if gpuAgent {
 		b.Watches(&v1alpha1.GPUNode{}, handler.EnqueueRequestsFromMapFunc(w.wantingGPUs))
@@ -145,20 +147,30 @@ func (w watches) warned(ctx context.Context, event client.Object) []reconcile.Re
 	return w.parent(ctx, child)
 }
 
-// naming finds the resources that the index lists under an object's name.
-func (w watches) naming(index string) handler.MapFunc {
-	return func(ctx context.Context, named client.Object) []reconcile.Request {
-		return w.matching(ctx, client.InNamespace(named.GetNamespace()), client.MatchingFields{index: named.GetName()})
-	}
+// reading finds the resources whose sources name a ConfigMap.
+func (w watches) reading(ctx context.Context, configMap client.Object) []reconcile.Request {
+	return w.matching(ctx, nil, client.InNamespace(configMap.GetNamespace()), client.MatchingFields{indexConfigMaps: configMap.GetName()})
+}
+
+// awaiting finds the runs that wait for a TrainJob, so that a retraining wakes no finished solve.
+func (w watches) awaiting(ctx context.Context, train client.Object) []reconcile.Request {
+	return w.matching(ctx, lifecycle.NeedsPolicy, client.MatchingFields{indexTrainJob: client.ObjectKeyFromObject(train).String()})
+}
+
+func (w watches) within(ctx context.Context, namespace client.Object) []reconcile.Request {
+	return w.matching(ctx, nil, client.InNamespace(namespace.GetName()))
 }
 
 func (w watches) wantingGPUs(ctx context.Context, _ client.Object) []reconcile.Request {
-	return w.matching(ctx, client.MatchingFields{indexWantsGPUs: indexWantsGPUs})
+	return w.matching(ctx, nil, client.MatchingFields{indexWantsGPUs: indexWantsGPUs})
 }
 
-func (w watches) matching(ctx context.Context, options ...client.ListOption) (requests []reconcile.Request) {
+// matching lists the resources that the options select and that the filter, if there is one, accepts.
+func (w watches) matching(ctx context.Context, filter func(v1alpha1.Resource) bool, options ...client.ListOption) (requests []reconcile.Request) {
 	err := w.each(ctx, w.kind, func(r v1alpha1.Resource) {
-		requests = append(requests, reconcile.Request{NamespacedName: client.ObjectKeyFromObject(r)})
+		if filter == nil || filter(r) {
+			requests = append(requests, reconcile.Request{NamespacedName: client.ObjectKeyFromObject(r)})
+		}
 	}, options...)
 	if err != nil {
 		log.FromContext(ctx).Error(err, "The resources that a change concerns could not be listed")

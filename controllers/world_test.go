@@ -72,22 +72,13 @@ func newSerialWorld(t *testing.T, configure ...func(*Options)) *world {
 		t.Skip("KUBEBUILDER_ASSETS is not set; make test sets it")
 	}
 	w := &world{T: t}
-	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{
-		GenerateName: "test-", Labels: map[string]string{"pod-security.kubernetes.io/enforce": "restricted"},
-	}}
-	w.must(admin.Create(t.Context(), namespace))
-	w.namespace = namespace.Name
-	w.create(&rbacv1.RoleBinding{
-		ObjectMeta: metav1.ObjectMeta{Name: managerUser},
-		RoleRef:    rbacv1.RoleRef{Kind: "ClusterRole", Name: managerRole.Name},
-		Subjects:   []rbacv1.Subject{{Kind: rbacv1.UserKind, Name: managerUser}},
-	})
+	w.createNamespace()
 	w.options = Options{
 		Installation: podspec.Installation{
 			Image: "example.com/solvercore:1", ImagePullPolicy: corev1.PullIfNotPresent, DefaultStore: testStore,
 			ClaimSize: resource.MustParse("1Gi"), ReadsLogs: true,
 		},
-		ProgressBudget: 10, Logs: w.readLog, Clock: w,
+		Namespaces: []string{w.namespace}, ProgressBudget: 10, Logs: w.readLog, Clock: w,
 	}
 	for _, change := range configure {
 		change(&w.options)
@@ -97,6 +88,19 @@ func newSerialWorld(t *testing.T, configure ...func(*Options)) *world {
 	return w
 }
 
+func (w *world) createNamespace() {
+	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{
+		GenerateName: "test-", Labels: map[string]string{"pod-security.kubernetes.io/enforce": "restricted"},
+	}}
+	w.must(admin.Create(w.Context(), namespace))
+	w.namespace = namespace.Name
+	w.create(&rbacv1.RoleBinding{
+		ObjectMeta: metav1.ObjectMeta{Name: managerUser},
+		RoleRef:    rbacv1.RoleRef{Kind: "ClusterRole", Name: managerRole.Name},
+		Subjects:   []rbacv1.Subject{{Kind: rbacv1.UserKind, Name: managerUser}},
+	})
+}
+
 func noStore(options *Options) { options.DefaultStore = "" }
 
 func (w *world) startManager() {
@@ -104,7 +108,7 @@ func (w *world) startManager() {
 	restConfig.Wrap(func(next http.RoundTripper) http.RoundTripper { return &writeRecorder{w, next} })
 	mgr, err := manager.New(restConfig, manager.Options{
 		Scheme:     Scheme(),
-		Cache:      CacheOptions([]string{w.namespace}),
+		Cache:      w.options.CacheOptions(),
 		Metrics:    metricsserver.Options{BindAddress: "0"},
 		Controller: config.Controller{SkipNameValidation: new(true), RecoverPanic: new(false)},
 	})

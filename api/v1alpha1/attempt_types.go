@@ -31,6 +31,12 @@ type Attempt struct {
 	// ClaimsOwned says that an earlier attempt has done so.
 	// +optional
 	ClaimsOwned bool `json:"claimsOwned,omitempty"`
+	// Due is the scheduled time that the run serves, if its schedule started it.
+	// +optional
+	Due *metav1.Time `json:"due,omitempty"`
+	// Unchanged says that the run found nothing new, and reported a stored result.
+	// +optional
+	Unchanged bool `json:"unchanged,omitempty"`
 	// ActiveSince is when the run began or last resumed. It is unset while the run is suspended.
 	// +optional
 	ActiveSince *metav1.Time `json:"activeSince,omitempty"`

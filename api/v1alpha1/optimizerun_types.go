@@ -16,6 +16,7 @@ import (
 // +kubebuilder:printcolumn:name=Feasible,type=boolean,JSONPath=`.status.best.feasible`
 // +kubebuilder:printcolumn:name=Evaluations,type=integer,JSONPath=`.status.evaluations`
 // +kubebuilder:printcolumn:name=Converged,type=boolean,JSONPath=`.status.converged`
+// +kubebuilder:printcolumn:name=Reason,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
 // +kubebuilder:printcolumn:name=Age,type=date,JSONPath=`.metadata.creationTimestamp`
 // +kubebuilder:printcolumn:name=Message,type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
 type OptimizeRun struct {

@@ -67,6 +67,9 @@ type RunStatus struct {
 	StartTime *metav1.Time `json:"startTime,omitempty"`
 	// +optional
 	CompletionTime *metav1.Time `json:"completionTime,omitempty"`
+	// NextCheckTime is when the schedule next looks at the data.
+	// +optional
+	NextCheckTime *metav1.Time `json:"nextCheckTime,omitempty"`
 	// Policy is the policy that the run took from its policyRef.
 	// +optional
 	Policy *StoredPolicy `json:"policy,omitempty"`
@@ -112,5 +115,8 @@ type StoredPolicy struct {
 	// ConfigMap holds the file when there is no store.
 	// +optional
 	ConfigMap string `json:"configMap,omitempty"`
+	// Namespace is that of the ConfigMap, if it is not the resource's own.
+	// +optional
+	Namespace string `json:"namespace,omitempty"`
 	SHA256    string `json:"sha256"`
 }

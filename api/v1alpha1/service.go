@@ -1,9 +1,11 @@
 package v1alpha1
 
 import (
+	"cmp"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 )
 
 const maxPolicyHistory = 10
@@ -19,6 +21,20 @@ func (h PolicyHistory) Find(sha256 string) *StoredPolicy {
 		}
 	}
 	return nil
+}
+
+// TrainJobOf names the TrainJob of the resource's policyRef. The name is empty if there is none.
+func TrainJobOf(r Resource) types.NamespacedName {
+	use := r.PolicyUse()
+	if use == nil || use.PolicyRef == nil {
+		return types.NamespacedName{}
+	}
+	return types.NamespacedName{Namespace: cmp.Or(use.PolicyRef.Namespace, r.GetNamespace()), Name: use.PolicyRef.Name}
+}
+
+// SharesWith reports whether runs in the namespace may use the TrainJob's policies.
+func (j *TrainJob) SharesWith(namespace string) bool {
+	return namespace == j.Namespace || slices.Contains(j.Spec.ShareWith, namespace) || slices.Contains(j.Spec.ShareWith, "*")
 }
 
 // PutInService makes a successful training's policy the last good one, and reports whether there was such a policy.

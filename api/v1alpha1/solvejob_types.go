@@ -13,6 +13,7 @@ import (
 // +kubebuilder:printcolumn:name=Objective,type=number,JSONPath=`.status.objective`
 // +kubebuilder:printcolumn:name=Gap,type=number,JSONPath=`.status.gap`
 // +kubebuilder:printcolumn:name=Nodes,type=integer,JSONPath=`.status.nodes`
+// +kubebuilder:printcolumn:name=Reason,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
 // +kubebuilder:printcolumn:name=Age,type=date,JSONPath=`.metadata.creationTimestamp`
 // +kubebuilder:printcolumn:name=Message,type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
 type SolveJob struct {

@@ -69,7 +69,7 @@ type Output struct {
 
 // PolicyUse names a learned policy, by the TrainJob that makes it or as a file.
 type PolicyUse struct {
-	// PolicyRef names a TrainJob in the same namespace.
+	// PolicyRef names a TrainJob.
 	// +optional
 	PolicyRef *PolicyReference `json:"policyRef,omitempty"`
 	// PolicyWait is how long a new run waits for that TrainJob's current generation. After it, the run
@@ -86,6 +86,10 @@ type PolicyReference struct {
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=253
 	Name string `json:"name"`
+	// Namespace is the resource's own by default. A TrainJob elsewhere has to list this one in its shareWith.
+	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$`
+	// +optional
+	Namespace string `json:"namespace,omitempty"`
 	// SHA256 picks an older policy from the TrainJob's history.
 	// +kubebuilder:validation:Pattern=`^[0-9a-f]{64}$`
 	// +optional

@@ -12,6 +12,7 @@ import (
 // +kubebuilder:printcolumn:name=Stage,type=string,JSONPath=`.status.stage`
 // +kubebuilder:printcolumn:name=Accuracy,type=number,JSONPath=`.status.accuracy`
 // +kubebuilder:printcolumn:name=Speed-up,type=number,JSONPath=`.status.speedUp`
+// +kubebuilder:printcolumn:name=Reason,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
 // +kubebuilder:printcolumn:name=Age,type=date,JSONPath=`.metadata.creationTimestamp`
 // +kubebuilder:printcolumn:name=Message,type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
 type TrainJob struct {
@@ -59,6 +60,11 @@ type TrainJobSpec struct {
 	// +kubebuilder:validation:Maximum=2147483647
 	// +optional
 	Seed int64 `json:"seed,omitempty"`
+	// ShareWith lists the other namespaces whose runs may use this TrainJob's policies. "*" stands for all.
+	// +kubebuilder:validation:MaxItems=256
+	// +kubebuilder:validation:items:Pattern=`^(\*|[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?)$`
+	// +optional
+	ShareWith []string `json:"shareWith,omitempty"`
 	// Schedule says when to look at the data again, and to retrain if it has changed. It is a cron line
 	// in UTC, such as "0 3 * * 1", "CRON_TZ=Europe/Oslo 0 3 * * 1", "@daily" or "@every 6h".
 	// +optional
@@ -96,9 +102,6 @@ type TrainJobStatus struct {
 	// History lists the last policies that were in service, newest first. A policyRef can pin any of them.
 	// +optional
 	History PolicyHistory `json:"history,omitempty"`
-	// NextCheckTime is when the schedule next looks at the data.
-	// +optional
-	NextCheckTime *metav1.Time `json:"nextCheckTime,omitempty"`
 }
 
 // TrainedPolicy is one entry of a TrainJob's history.
@@ -173,5 +176,6 @@ func (j *TrainJob) Sources() []*Source {
 func (j *TrainJob) hashed() any {
 	spec := j.Spec
 	spec.Threads, spec.Device, spec.Schedule = 0, "", ""
+	spec.ShareWith = nil
 	return &spec
 }

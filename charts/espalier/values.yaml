@@ -18,6 +18,12 @@ imagePullSecrets: []
 # The namespaces to serve, which must exist. If any are listed, the manager gets a Role in each and no
 # cluster-wide right.
 namespaces: []
+# Or a label selector, such as "espalier=on", which follows namespaces as they come. The manager's rights are then cluster-wide.
+namespaceSelector: ""
+
+# Defaults for every work pod, which a resource's own `pod` overrides: resources, nodeSelector, nodeAffinity, tolerations,
+# priorityClassName, serviceAccountName, labels and annotations. The labels go on the Job too.
+workPods: {}
 
 store:
   # Where a resource with no output keeps its results: s3://, gs://, azblob:// or pvc://claim/path.

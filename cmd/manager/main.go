@@ -15,12 +15,14 @@ import (
 	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/labels"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/klog/v2"
 	"k8s.io/utils/clock"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
+	"sigs.k8s.io/yaml"
 
 	"github.com/espalier-ops/espalier/controllers"
 )
@@ -28,7 +30,6 @@ import (
 type settings struct {
 	controllers controllers.Options
 	manager     ctrl.Options
-	namespaces  []string
 	logLevel    slog.Level
 }
 
@@ -59,7 +60,14 @@ func parseFlags() *settings {
 	flag.StringVar(&options.DefaultStore, "default-store", "", "the output `URI` of a resource that names none")
 	flag.StringVar(&options.DefaultStoreSecret, "default-store-secret", "", "`name` of a Secret with store credentials in each run's namespace")
 	flag.Var(&claimSize, "claim-size", "`size` of the claim that keeps checkpoints when there is no store")
-	listFlag(&s.namespaces, "namespaces", "comma-separated `names` of the namespaces to serve (default all)")
+	listFlag(&options.Namespaces, "namespaces", "comma-separated `names` of the namespaces to serve (default all)")
+	flag.Func("namespace-selector", "a label `selector` that picks the namespaces to serve", func(text string) (err error) {
+		options.NamespaceSelector, err = labels.Parse(text)
+		return err
+	})
+	flag.Func("pod-defaults", "settings for every work pod, as `JSON` or YAML", func(text string) error {
+		return yaml.UnmarshalStrict([]byte(text), &options.PodDefaults)
+	})
 	flag.BoolVar(&options.ReadsLogs, "read-logs", true, "read work pods' logs, for progress and for results that have no store")
 	flag.BoolVar(&options.GPUAgent, "gpu-agent", false, "place pods by the GPU agent's readings, which needs the right to watch GPUNodes")
 	flag.Float64Var(&options.ProgressBudget, "progress-budget", 10, "progress `reads` a second over all runs; each causes at most one write")
@@ -89,7 +97,7 @@ func run(ctx context.Context, s *settings) error {
 	if err != nil {
 		return err
 	}
-	s.manager.Cache = controllers.CacheOptions(s.namespaces)
+	s.manager.Cache = s.controllers.CacheOptions()
 	mgr, err := ctrl.NewManager(config, s.manager)
 	if err != nil {
 		return err

@@ -33,6 +33,7 @@ const Manager = "espalier"
 const (
 	RoleSnapshot  = "snapshot"
 	RoleIncumbent = "incumbent"
+	RoleHelpers   = "helpers"
 	RoleResult    = "result"
 )
 
@@ -84,6 +85,9 @@ func JobName(r v1alpha1.Resource) string {
 	status := r.RunStatus()
 	return Name(r.GetName(), r.GetUID(), status.RunHash, status.Attempt.PodHash, status.Attempt.Number)
 }
+
+// HelpersName is that of the Job whose pods help the attempt's own.
+func HelpersName(r v1alpha1.Resource) string { return Name(r.GetName(), JobName(r), RoleHelpers) }
 
 // IncumbentName is that of the ConfigMap which keeps a solve's best solution between pods, when there is no store.
 func IncumbentName(r v1alpha1.Resource) string { return Name(r.GetName(), r.GetUID(), RoleIncumbent) }

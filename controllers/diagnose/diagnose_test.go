@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/espalier-ops/espalier/api/v1alpha1"
 	"github.com/espalier-ops/espalier/api/wire"
 	"github.com/espalier-ops/espalier/controllers/children"
 	"github.com/espalier-ops/espalier/controllers/internal/fake"
@@ -117,6 +118,35 @@ func TestCreateError(t *testing.T) {
 		}
 		if got != test.want {
 			t.Errorf("%s: got %q, want %q", name, got, test.want)
+		}
+	}
+}
+
+func TestABacklogIsNotAStall(t *testing.T) {
+	const nodes = "0/2 nodes are available: "
+	quota := func(requested, limited string) string {
+		return "A pod was not created: exceeded quota: team, requested: " + requested + ", used: " + limited + ", limited: " + limited
+	}
+	for _, test := range []struct {
+		reason, message string
+		backlog         bool
+	}{
+		{Queued, "", true},
+		{Unschedulable, nodes + "2 Insufficient cpu. preemption: " + nodes + "2 No preemption victims found for incoming pod.", true},
+		{Unschedulable, nodes + "1 Too many pods, 1 node(s) had untolerated taint. preemption: " + nodes + "1 No preemption victims found for incoming pod, 1 Preemption is not helpful for scheduling.", true},
+		{Unschedulable, nodes + "2 Insufficient memory. preemption: " + nodes + "2 Preemption is not helpful for scheduling.", false},
+		{Unschedulable, nodes + "2 node(s) didn't match Pod's node affinity/selector.", false},
+		{PodRejected, quota("pods=1,requests.cpu=500m", "pods=4,requests.cpu=2"), true},
+		{PodRejected, quota("pods=1,requests.cpu=3", "pods=4,requests.cpu=2"), false},
+		{PodRejected, quota("pods=1", "pods=0"), false},
+		{PodRejected, "violates PodSecurity", false},
+		{Rejected, quota("count/jobs.batch=1", "count/jobs.batch=20"), true},
+		{ImagePullFailed, "", false},
+	} {
+		r := &v1alpha1.SolveJob{}
+		v1alpha1.SetState(r, v1alpha1.StatePending, test.reason, test.message)
+		if Backlogged(r) != test.backlog || Stalled(r) == test.backlog {
+			t.Errorf("%s %q: backlog %v, stall %v", test.reason, test.message, Backlogged(r), Stalled(r))
 		}
 	}
 }

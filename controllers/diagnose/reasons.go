@@ -21,6 +21,7 @@ const (
 	Queued           = "Queued"
 	Scheduled        = "Scheduled"
 	WaitingForPolicy = "WaitingForPolicy"
+	WaitingForInput  = "WaitingForInput"
 	SettingsChanged  = "SettingsChanged"
 	GPUFallback      = "GPUFallback"
 	Interrupted      = "Interrupted"
@@ -73,10 +74,10 @@ func CauseOf(r v1alpha1.Resource) Cause {
 // Stalled reports whether the run is pending on something that a person may have to fix.
 func Stalled(r v1alpha1.Resource) bool {
 	switch CauseOf(r).Reason {
-	case Starting, Stopping, Queued, Scheduled, WaitingForPolicy, SettingsChanged, GPUFallback, Interrupted:
+	case Starting, Stopping, Scheduled, WaitingForPolicy, WaitingForInput, SettingsChanged, GPUFallback, Interrupted:
 		return false
 	}
-	return r.RunStatus().State == v1alpha1.StatePending
+	return r.RunStatus().State == v1alpha1.StatePending && !Backlogged(r)
 }
 
 // StatusError is an error that belongs in the resource's status rather than in the manager's log.

@@ -19,6 +19,10 @@ type Traits struct {
 	PodFields any
 	// Shards is the number of equal pods in an Indexed Job, or 0 for a Job of one pod.
 	Shards int32
+	// Helpers is the number of pods that work for a leading one, in an Indexed Job of their own.
+	Helpers int32
+	// History is a folder that the pod writes to, beside its output.
+	History string
 	// Resultless says that the pods work for another resource, and leave no result of their own.
 	Resultless bool
 	// Spread says that the run hands its evaluations to SimulationBatches.
@@ -36,10 +40,21 @@ type Traits struct {
 func Of(r v1alpha1.Resource) Traits {
 	switch r := r.(type) {
 	case *v1alpha1.SolveJob:
-		return Traits{
-			MaxReportBytes: 2 << 10,
-			PodFields:      r.Spec.Threads,
+		traits := Traits{
+			// A schedule has to remember what it has solved.
+			NeedsCheckpoints: r.Spec.Schedule != "",
+			MaxReportBytes:   8 << 10,
+			PodFields:        r.Spec.Threads,
+			Helpers:          max(r.Spec.Pods-1, 0),
+			Schedule:         r.Spec.Schedule,
 		}
+		if r.Spec.History != nil {
+			traits.History = r.Spec.History.URI
+		}
+		if traits.Helpers > 0 || traits.History != "" {
+			traits.PodFields = []any{r.Spec.Threads, traits.Helpers, traits.History}
+		}
+		return traits
 	case *v1alpha1.TrainJob:
 		return Traits{
 			NeedsCheckpoints: true,
@@ -81,4 +96,14 @@ func OpenShards(r v1alpha1.Resource) []int32 {
 		}
 	}
 	return open
+}
+
+// ResultsToKeep is the number of results to keep in the places that the manager provides, or 0 for all.
+// A schedule would fill them, so it has a default.
+func ResultsToKeep(r v1alpha1.Resource) int32 {
+	const scheduledDefault = 10
+	if keep := r.RunSpec().KeepResults; keep > 0 || Of(r).Schedule == "" {
+		return keep
+	}
+	return scheduledDefault
 }

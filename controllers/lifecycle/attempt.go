@@ -77,7 +77,9 @@ func JobUnseen(r v1alpha1.Resource, seen *Observed) bool {
 // EndUnseen reports whether a Job of an unfinished run has ended, and no observed pod shows how.
 // A cache may lag, so the caller should ask the API server before the result counts as lost.
 func EndUnseen(r v1alpha1.Resource, seen *Observed) bool {
-	ended := func(job batchv1.Job) bool { return diagnose.JobEnded(&job) && job.DeletionTimestamp == nil }
+	ended := func(job batchv1.Job) bool {
+		return diagnose.JobEnded(&job) && job.DeletionTimestamp == nil && job.Labels[children.LabelRole] != children.RoleHelpers
+	}
 	return !r.RunStatus().State.Finished() && slices.ContainsFunc(seen.Jobs, ended) && decisivePod(r, currentAttempt(r, seen).pods) == nil
 }
 

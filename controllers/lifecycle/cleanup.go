@@ -22,7 +22,10 @@ const (
 func SpentJobs(r v1alpha1.Resource, seen *Observed) []*batchv1.Job {
 	var spent []*batchv1.Job
 	for i := range seen.Jobs {
-		if job := &seen.Jobs[i]; job.Name != r.RunStatus().Attempt.Job || reached(jobExpiry(r, seen), seen.Now) {
+		job := &seen.Jobs[i]
+		present := job.Name == r.RunStatus().Attempt.Job && !reached(jobExpiry(r, seen), seen.Now)
+		helping := keepsHelpers(r) && job.Name == children.HelpersName(r)
+		if !present && !helping {
 			spent = append(spent, job)
 		}
 	}

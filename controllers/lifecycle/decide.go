@@ -6,6 +6,7 @@
 package lifecycle
 
 import (
+	"cmp"
 	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
 	"github.com/espalier-ops/espalier/controllers/diagnose"
+	"github.com/espalier-ops/espalier/controllers/kinds"
 )
 
 // Observed is what the manager has seen of a resource's surroundings. Its objects are read-only.
@@ -66,7 +68,7 @@ func Decide(r v1alpha1.Resource, seen *Observed) Step {
 	if attempt.EnvHash == "" {
 		attempt.EnvHash = envHash(r) // an earlier version's status has none
 	}
-	if err := scheduleError(r, seen.Now); err != nil {
+	if _, err := parseSchedule(kinds.Of(r).Schedule, seen.Now); err != nil {
 		SetState(r, v1alpha1.StateFailed, diagnose.Because(diagnose.InvalidSchedule, "spec.schedule: %v", err))
 		return Step{}
 	}
@@ -114,6 +116,8 @@ func start(r v1alpha1.Resource, seen *Observed) Step {
 	switch {
 	case seen.Inputs.Missing != "":
 		SetState(r, v1alpha1.StatePending, diagnose.Because(diagnose.ConfigMapMissing, "Waiting for %s", seen.Inputs.Missing))
+	case awaitsInput(r, seen.Now):
+		keepState(r)
 	case earlierAttemptAlive(seen):
 		SetState(r, v1alpha1.StatePending, diagnose.Because(diagnose.Stopping, "Waiting for the previous Job's pods to stop"))
 	case NeedsPolicy(r):
@@ -138,12 +142,13 @@ func Settle(r v1alpha1.Resource, now time.Time) {
 	if status.State.Finished() && status.CompletionTime == nil {
 		status.CompletionTime = timestamp(now)
 	}
-	if train, ok := r.(*v1alpha1.TrainJob); ok {
-		if status.State.Finished() {
-			train.PutInService(*status.CompletionTime)
-		}
-		followSchedule(r, &train.Status.NextCheckTime, now)
+	switch r := r.(type) {
+	case *v1alpha1.TrainJob:
+		r.PutInService(*cmp.Or(status.CompletionTime, timestamp(now)))
+	case *v1alpha1.SolveJob:
+		recordResult(r)
 	}
+	followSchedule(r, now)
 }
 
 // reached reports whether a time has come. The zero time never does.

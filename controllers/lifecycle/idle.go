@@ -46,10 +46,11 @@ func occupied(pod *corev1.Pod) bool {
 }
 
 // drained reports whether the run was at work until its pods were evicted or deleted. The Job controller counts those
-// as failures when it backs off. A queued Job is left alone, since a new one would have to be admitted again.
+// as failures when it backs off. A queued Job is left alone, since a new one would have to be admitted again,
+// and so is a leader's, whose helpers would lose their tasks.
 func drained(r v1alpha1.Resource, current attemptJob) bool {
 	job := current.job
-	if r.RunStatus().State != v1alpha1.StateRunning || job.Labels[children.LabelQueue] != "" {
+	if r.RunStatus().State != v1alpha1.StateRunning || job.Labels[children.LabelQueue] != "" || kinds.Of(r).Helpers > 0 {
 		return false
 	}
 	if len(current.pods) == 0 {

@@ -173,6 +173,19 @@ func TestShardsWithSidecarsRunInTurn(t *testing.T) {
 	})
 }
 
+func TestHelpersFollowTheirLeader(t *testing.T) {
+	const spec = "pods: 4"
+	noRoom := pod(fake.Unscheduled("Unschedulable", "1 Insufficient cpu"))
+	tell(t, map[string]story{
+		"they start after it":       {solve, spec, []event{pod(), liveJobs(1), works, liveJobs(2)}, "Running Running 1"},
+		"they end with it":          {solve, spec, []event{works, solved, liveJobs(1)}, "Succeeded Optimal 1"},
+		"they outlive its eviction": {solve, spec, []event{works, pod(fake.Stopped, fake.Disrupted("drain")), podsGone, liveJobs(2)}, "Pending Starting 1"},
+		"they make room for it":     {solve, spec, []event{works, noRoom, liveJobs(1), works, liveJobs(2)}, "Running Running 1"},
+		"they are suspended":        {solve, spec, []event{works, edit(spec + ", suspend: true"), liveJobs(0)}, "Suspended Suspended 1"},
+		"their number changes":      {solve, spec, []event{works, edit("pods: 2"), podsGone, liveJobs(1)}, "Pending Starting 2"},
+	})
+}
+
 func TestAnEmptyClaimIsTakenOverOnce(t *testing.T) {
 	closed := finishes(wire.Summary{ExitCode: wire.ExitBadInput, Reason: "ClaimNotWritable", EmptyClaims: []string{"new"}})
 	emptyClaims := func(want ...string) event {

@@ -133,7 +133,11 @@ func Conclude(r v1alpha1.Resource, pod *corev1.Pod, result podoutput.Result) {
 	case len(summary.EmptyClaims) > 0 && !attempt.ClaimsOwned:
 		nextAttempt(r, diagnose.Because(diagnose.Starting, "Making the empty claim %s writable", strings.Join(summary.EmptyClaims, ", ")))
 		attempt.EmptyClaims = summary.EmptyClaims
+	case summary.Reason == wire.ReasonInputMissing && kinds.Of(r).Schedule != "":
+		unpinPolicy(r) // the wait may outlast it
+		nextAttempt(r, diagnose.Because(diagnose.WaitingForInput, "Waiting for the input: %s", summary.Message))
 	default:
+		attempt.Unchanged = summary.Unchanged
 		applySummary(r, *summary)
 	}
 }

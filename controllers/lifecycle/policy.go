@@ -2,6 +2,7 @@ package lifecycle
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -27,21 +28,37 @@ func NeedsPolicy(r v1alpha1.Resource) bool {
 	return use != nil && use.PolicyRef != nil && meta.FindStatusCondition(r.RunStatus().Conditions, ConditionPolicyPinned) == nil
 }
 
+// policyWait is 0 for a scheduled check, which takes whatever is in service.
 func policyWait(r v1alpha1.Resource) time.Duration {
+	if r.RunStatus().Attempt.Due != nil {
+		return 0
+	}
 	return r.PolicyUse().PolicyWait.Or(defaultPolicyWait)
 }
 
 // PinPolicy waits for the TrainJob, which is nil if it does not exist. It then records which policy the run takes,
 // or that it takes none. A pinned policy outlives its TrainJob.
 func PinPolicy(r v1alpha1.Resource, train *v1alpha1.TrainJob, now time.Time) {
-	ref := r.PolicyUse().PolicyRef
+	ref, named := r.PolicyUse().PolicyRef, v1alpha1.TrainJobOf(r)
+	foreign := named.Namespace != r.GetNamespace()
+	var policy *v1alpha1.StoredPolicy
+	if train != nil && train.SharesWith(r.GetNamespace()) {
+		policy = train.Status.History.Find(ref.SHA256)
+	} else {
+		train = nil
+	}
 	state, settled := trainingState(train)
 	about := fmt.Sprintf("TrainJob %q %s", ref.Name, state)
-	var policy *v1alpha1.StoredPolicy
-	if train != nil {
-		policy = train.Status.History.Find(ref.SHA256)
+	if foreign && train == nil {
+		about = fmt.Sprintf("TrainJob %q does not exist, or its shareWith does not list this namespace", named)
+	}
+	if foreign && policy != nil && policy.ConfigMap != "" {
+		policy.Namespace = named.Namespace
 	}
 	switch {
+	case foreign && policy != nil && strings.HasPrefix(policy.URI, "pvc://"):
+		withoutPolicy(r, about+", but keeps its policy on a claim, which no other namespace can mount")
+		SetState(r, v1alpha1.StatePending, starting(r))
 	case policy != nil && ref.SHA256 != "":
 		pin(r, policy, ChosenPolicy, "policyRef.sha256 names it")
 	case !settled && !reached(afterActiveFor(r, policyWait(r)), now):
@@ -69,6 +86,13 @@ func withoutPolicy(r v1alpha1.Resource, why string) {
 	setCondition(r, ConditionPolicyPinned, metav1.ConditionFalse, diagnose.Because(NoPolicy, "Running without a policy: %s", why))
 }
 
+// unpinPolicy has the run choose again before its next Job.
+func unpinPolicy(r v1alpha1.Resource) {
+	status := r.RunStatus()
+	status.Policy = nil
+	meta.RemoveStatusCondition(&status.Conditions, ConditionPolicyPinned)
+}
+
 // DropPolicy lets a run go on without its pinned policy, whose file has been deleted. A policy changes only the speed.
 func DropPolicy(r v1alpha1.Resource) {
 	if policy := r.RunStatus().Policy; policy != nil {
@@ -94,6 +118,8 @@ func trainingState(train *v1alpha1.TrainJob) (state string, settled bool) {
 		return "has failed", true
 	case train.Status.State == v1alpha1.StateSucceeded:
 		return "gave no policy", true
+	case diagnose.CauseOf(train).Reason == diagnose.WaitingForInput:
+		return "has no data yet", true // which may be for this very run to supply
 	case train.Status.State == v1alpha1.StateSuspended:
 		return "is suspended", false
 	}

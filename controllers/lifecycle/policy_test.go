@@ -62,3 +62,26 @@ func TestPinningAPolicy(t *testing.T) {
 		}, "Pending Starting 2"},
 	})
 }
+
+func TestAPolicyFromAnotherNamespace(t *testing.T) {
+	const ref = "policyRef: {name: week, namespace: research}"
+	owner := func(shareWith string, artifacts v1alpha1.Artifacts) event {
+		summary := fake.Learned("a")
+		return together(trainJob(edit("shareWith: "+shareWith), finishes(summary)), func(s *sim) {
+			s.train.Namespace = "research"
+			artifacts.Files = summary.Artifacts.Files
+			s.train.Status.History[0].StoredPolicy = *artifacts.Policy()
+		})
+	}
+	inStore := v1alpha1.Artifacts{URI: "s3://shared"}
+	from := is("the ConfigMap's namespace", func(s *sim) string { return s.r.RunStatus().Policy.Namespace }, "research")
+	const refusal = `Pending WaitingForPolicy 0: "research/week" does not exist, or its shareWith`
+	tell(t, map[string]story{
+		"no such TrainJob":   {solve, ref, nil, refusal},
+		"not shared":         {solve, ref, []event{owner("[]", inStore)}, refusal},
+		"shared with others": {solve, ref, []event{owner("[design]", inStore), expect(refusal), after(time.Hour), pinned(NoPolicy, "")}, "Pending Starting 1"},
+		"shared":             {solve, ref, []event{owner("[design, plans]", inStore), pinned(CurrentPolicy, "a")}, "Pending Starting 1"},
+		"in a ConfigMap":     {solve, ref, []event{owner("['*']", v1alpha1.Artifacts{ConfigMap: "a"}), from}, "Pending Starting 1"},
+		"on a claim":         {solve, ref, []event{owner("['*']", v1alpha1.Artifacts{URI: "pvc://data"}), pinned(NoPolicy, "")}, "Pending Starting 1"},
+	})
+}

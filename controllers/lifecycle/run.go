@@ -3,8 +3,6 @@ package lifecycle
 import (
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/meta"
-
 	"github.com/espalier-ops/espalier/api/v1alpha1"
 	"github.com/espalier-ops/espalier/controllers/children"
 	"github.com/espalier-ops/espalier/controllers/diagnose"
@@ -29,7 +27,7 @@ func identifyRun(r v1alpha1.Resource, seen *Observed) {
 	}
 	status.RunHash = runHash
 	status.Attempt.SpecHash = specHash
-	status.Policy = nil
+	unpinPolicy(r)
 	beginRun(r, seen.Now)
 }
 
@@ -37,7 +35,7 @@ func identifyRun(r v1alpha1.Resource, seen *Observed) {
 func beginRun(r v1alpha1.Resource, now time.Time) {
 	status := r.RunStatus()
 	if status.Policy == nil {
-		meta.RemoveStatusCondition(&status.Conditions, ConditionPolicyPinned)
+		unpinPolicy(r) // a run that found none looks again
 	}
 	*status = v1alpha1.RunStatus{
 		Conditions: status.Conditions,

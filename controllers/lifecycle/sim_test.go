@@ -82,6 +82,9 @@ func (s *sim) reconcile() bool {
 		Conclude(s.r, step.Pod, podoutput.Exit{ContainerStateTerminated: diagnose.SolverExit(step.Pod)}.Result(nil))
 	}
 	Settle(s.r, s.seen.Now)
+	if NeedsHelpers(s.r, &s.seen) {
+		s.seen.Jobs = append(s.seen.Jobs, batchv1.Job{ObjectMeta: children.Meta(s.r, children.HelpersName(s.r))})
+	}
 	var spent []string
 	for _, job := range SpentJobs(s.r, &s.seen) {
 		spent = append(spent, job.Name)

@@ -13,8 +13,9 @@ import (
 
 // Conditions beside the three that kstatus reads.
 const (
-	ConditionPolicyPinned = "PolicyPinned"
-	ConditionScheduled    = "Scheduled"
+	ConditionPolicyPinned    = "PolicyPinned"
+	ConditionAsFastAsTrained = "AsFastAsTrained"
+	ConditionScheduled       = "Scheduled"
 )
 
 // SetState records the state and its cause, whose message may quote anyone.

@@ -20,14 +20,14 @@ func NextWake(r v1alpha1.Resource, seen *Observed) time.Time {
 }
 
 func timers(r v1alpha1.Resource, seen *Observed) []time.Time {
-	if r.RunStatus().State.Finished() {
-		times := []time.Time{jobExpiry(r, seen)}
-		if train, ok := r.(*v1alpha1.TrainJob); ok && train.Status.NextCheckTime != nil {
-			times = append(times, train.Status.NextCheckTime.Time)
-		}
-		return times
+	var times []time.Time
+	if next := r.RunStatus().NextCheckTime; next != nil {
+		times = append(times, next.Time)
 	}
-	times := []time.Time{deadline(r), fallbackTime(r)}
+	if r.RunStatus().State.Finished() {
+		return append(times, jobExpiry(r, seen))
+	}
+	times = append(times, deadline(r), fallbackTime(r))
 	if NeedsPolicy(r) {
 		times = append(times, afterActiveFor(r, policyWait(r)))
 	}

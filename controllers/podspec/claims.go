@@ -24,7 +24,7 @@ func writableClaims(r v1alpha1.Resource, plan *Plan) map[string]string {
 			claims[string(volume.Claim)] = volume.MountPath
 		}
 	}
-	for _, claim := range outputClaims(plan.Output.URI) {
+	for _, claim := range outputClaims(r, plan.Output.URI) {
 		claims[claim] = path.Join(wire.ClaimRoot, claim)
 	}
 	return claims

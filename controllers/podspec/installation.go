@@ -22,7 +22,8 @@ type Installation struct {
 	// DefaultStoreSecret is looked for in each run's own namespace.
 	DefaultStoreSecret string
 	// ClaimSize is that of the claim which keeps checkpoints when there is no store.
-	ClaimSize resource.Quantity
+	ClaimSize   resource.Quantity
+	PodDefaults PodDefaults
 	// ReadsLogs says that the manager may read work pods' logs.
 	ReadsLogs bool
 }
@@ -44,5 +45,5 @@ func (in *Installation) Validate() error {
 
 // DefaultsHash covers the defaults that could keep a pod from starting. A stuck Job is replaced when it changes.
 func (in *Installation) DefaultsHash(limitRanges []corev1.LimitRange) string {
-	return children.Digest(in.Image, in.ImagePullSecrets, defaultRequests(limitRanges))
+	return children.Digest(in.Image, in.ImagePullSecrets, in.PodDefaults, defaultRequests(limitRanges))
 }

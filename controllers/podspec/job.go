@@ -3,7 +3,6 @@ package podspec
 
 import (
 	"encoding/json"
-	"maps"
 	"math"
 
 	batchv1 "k8s.io/api/batch/v1"
@@ -21,7 +20,9 @@ type Plan struct {
 	*Installation
 	Output Output
 	Policy *v1alpha1.StoredPolicy
-	GPUs   *placement.Plan
+	// Keep has the digest of each policy that pruning must spare.
+	Keep []string
+	GPUs *placement.Plan
 	// LimitRanges are those of the resource's namespace.
 	LimitRanges []corev1.LimitRange
 	// Retries is the number of failed pods that the Job may replace.
@@ -36,25 +37,50 @@ type Plan struct {
 // Job builds the attempt's Job, which is never updated afterwards: Kueue edits a Job's suspend flag
 // and placement. It has no TTL, because it may go only once its result is in the status.
 func Job(r v1alpha1.Resource, plan *Plan) *batchv1.Job {
-	job := &batchv1.Job{
-		ObjectMeta: children.Meta(r, children.JobName(r)),
-		Spec:       batchv1.JobSpec{BackoffLimit: new(plan.Retries), PodFailurePolicy: podFailurePolicy()},
-	}
-	job.Annotations = map[string]string{
-		children.AnnotationName:     r.GetName(),
-		children.AnnotationDefaults: plan.DefaultsHash(plan.LimitRanges),
-	}
-	maps.Copy(job.Labels, children.QueueLabels(r))
-	if job.Labels[children.LabelQueue] != "" {
-		job.Spec.Suspend = new(true)
-	}
+	job := newJob(r, plan, children.JobName(r))
+	job.Spec.BackoffLimit = new(plan.Retries)
+	job.Spec.PodFailurePolicy = podFailurePolicy(batchv1.PodFailurePolicyActionFailJob)
 	if len(r.RunStatus().Attempt.EmptyClaims) > 0 {
 		job.Spec.Template = claimOwningPod(r, plan)
 		return job
 	}
-	job.Spec.Template = workPod(r, plan)
-	if shards := kinds.OpenShards(r); len(shards) > 0 {
+	shards := kinds.OpenShards(r)
+	if kinds.Of(r).Helpers > 0 {
+		shards = []int32{0} // the leader
+	}
+	job.Spec.Template = workPod(r, plan, shards)
+	if len(shards) > 0 {
 		makeIndexed(&job.Spec, int32(len(shards)))
+	}
+	return job
+}
+
+// HelpersJob builds the Job of all shards but the first. Helpers get no GPU, and one that keeps failing only drops out.
+func HelpersJob(r v1alpha1.Resource, plan Plan) *batchv1.Job {
+	plan.GPUs = nil
+	var shards []int32
+	for helper := range kinds.Of(r).Helpers {
+		shards = append(shards, helper+1)
+	}
+	job := newJob(r, &plan, children.HelpersName(r))
+	job.Spec.Template = workPod(r, &plan, shards)
+	job.Labels[children.LabelRole] = children.RoleHelpers
+	job.Spec.Template.Labels[children.LabelRole] = children.RoleHelpers
+	job.Spec.PodFailurePolicy = podFailurePolicy(batchv1.PodFailurePolicyActionFailIndex)
+	makeIndexed(&job.Spec, int32(len(shards)))
+	job.Spec.BackoffLimitPerIndex = new(plan.Retries)
+	return job
+}
+
+func newJob(r v1alpha1.Resource, plan *Plan, name string) *batchv1.Job {
+	job := &batchv1.Job{ObjectMeta: children.Meta(r, name)}
+	job.Labels = merged(plan.settings(r).Labels, children.QueueLabels(r), job.Labels)
+	job.Annotations = map[string]string{
+		children.AnnotationName:     r.GetName(),
+		children.AnnotationDefaults: plan.DefaultsHash(plan.LimitRanges),
+	}
+	if job.Labels[children.LabelQueue] != "" {
+		job.Spec.Suspend = new(true)
 	}
 	return job
 }
@@ -69,7 +95,7 @@ func makeIndexed(spec *batchv1.JobSpec, pods int32) {
 }
 
 // podFailurePolicy resumes after a disruption at no cost, and does not retry what would fail again.
-func podFailurePolicy() *batchv1.PodFailurePolicy {
+func podFailurePolicy(onFinalExit batchv1.PodFailurePolicyAction) *batchv1.PodFailurePolicy {
 	onExit := func(codes ...int32) *batchv1.PodFailurePolicyOnExitCodesRequirement {
 		return &batchv1.PodFailurePolicyOnExitCodesRequirement{
 			ContainerName: new(children.SolverContainer), Operator: batchv1.PodFailurePolicyOnExitCodesOpIn, Values: codes,
@@ -79,12 +105,16 @@ func podFailurePolicy() *batchv1.PodFailurePolicy {
 	return &batchv1.PodFailurePolicy{Rules: []batchv1.PodFailurePolicyRule{
 		{Action: batchv1.PodFailurePolicyActionIgnore, OnPodConditions: disrupted},
 		{Action: batchv1.PodFailurePolicyActionIgnore, OnExitCodes: onExit(wire.ExitInterrupted)},
-		{Action: batchv1.PodFailurePolicyActionFailJob, OnExitCodes: onExit(wire.ExitBadInput, wire.ExitNoSolution)},
+		{Action: onFinalExit, OnExitCodes: onExit(wire.ExitBadInput, wire.ExitNoSolution)},
 	}}
 }
 
 // Task encodes the file that tells the pod what to do.
 func Task(r v1alpha1.Resource, plan *Plan) ([]byte, error) {
+	if plan.Output.Claim != nil { // the manager's own, so it is pruned like the ConfigMaps
+		r = r.DeepCopyObject().(v1alpha1.Resource)
+		r.RunSpec().KeepResults = kinds.ResultsToKeep(r)
+	}
 	resource, err := withoutStatus(r)
 	if err != nil {
 		return nil, err
@@ -97,6 +127,8 @@ func Task(r v1alpha1.Resource, plan *Plan) ([]byte, error) {
 		Output:      plan.Output.URI,
 		ResultInLog: plan.Output.InLog,
 		Policy:      plan.Policy,
+		Keep:        plan.Keep,
+		LastGood:    lastGood(r, plan),
 		Incumbent:   incumbent(r),
 		MemoryBytes: limits.Memory().Value(),
 	}

@@ -47,7 +47,7 @@ func ChooseOutput(r v1alpha1.Resource, in *Installation) (Output, error) {
 		return Output{URI: store}, nil
 	case store != "":
 		return Output{}, diagnose.Fail(diagnose.OutputRequired, "spec.output.uri would be lost with the pod; on a cluster it must be %s", lastingStores)
-	case traits.Shards > 1 || traits.Spread:
+	case traits.Shards > 1 || traits.Helpers > 0 || traits.Spread:
 		return Output{}, diagnose.Fail(diagnose.OutputRequired, "Set spec.output: several pods need a store that they share, and there is no default store")
 	case !in.ReadsLogs:
 		return Output{}, diagnose.Fail(diagnose.OutputRequired, "Set spec.output: there is no default store, and the manager may not read a result from the pod's log")
@@ -70,6 +70,9 @@ func Check(r v1alpha1.Resource, in *Installation, policy *v1alpha1.StoredPolicy)
 	if kinds.Of(r).Spread && !in.ReadsLogs {
 		return diagnose.Fail(diagnose.InvalidSettings, "Unset spec.pods: the manager may not read the log in which a run asks for more pods")
 	}
+	if history := kinds.Of(r).History; history != "" && !outlivesPod(history) {
+		return diagnose.Fail(diagnose.InvalidSettings, "spec.history.uri would be lost with the pod; on a cluster it must be %s", lastingStores)
+	}
 	if batch, ok := r.(*v1alpha1.SimulationBatch); ok && batch.Spec.OptimizeRun != nil {
 		// Such a batch writes into that run's folder.
 		owner := metav1.GetControllerOf(batch)
@@ -78,7 +81,7 @@ func Check(r v1alpha1.Resource, in *Installation, policy *v1alpha1.StoredPolicy)
 		}
 	}
 	// A claim's name becomes part of a mount path.
-	for _, claim := range slices.Concat(inputClaims(r, policy), outputClaims(in.Store(r))) {
+	for _, claim := range slices.Concat(inputClaims(r, policy), outputClaims(r, in.Store(r))) {
 		if len(validation.IsDNS1123Subdomain(claim)) > 0 {
 			return diagnose.Fail(diagnose.InvalidSettings, "A pvc:// address must start with the name of a claim in this namespace, and %q is not one", claim)
 		}
@@ -99,7 +102,9 @@ func inputClaims(r v1alpha1.Resource, policy *v1alpha1.StoredPolicy) []string {
 }
 
 // outputClaims lists the claims that the pod writes results to.
-func outputClaims(output string) []string { return claimsOf(output) }
+func outputClaims(r v1alpha1.Resource, output string) []string {
+	return claimsOf(output, kinds.Of(r).History)
+}
 
 func claimsOf(uris ...string) []string {
 	var claims []string

@@ -3,7 +3,6 @@ package podspec
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -27,17 +26,13 @@ const (
 	GraceSeconds = 60
 )
 
-// settings are never nil.
-func (*Installation) settings(r v1alpha1.Resource) *v1alpha1.PodSettings {
-	return cmp.Or(r.RunSpec().Pod, &v1alpha1.PodSettings{})
-}
-
-func workPod(r v1alpha1.Resource, plan *Plan) corev1.PodTemplateSpec {
+// workPod runs the shards that are listed, or all the work if none is.
+func workPod(r v1alpha1.Resource, plan *Plan, shards []int32) corev1.PodTemplateSpec {
 	settings := plan.settings(r)
 	volumes := workVolumes(r, plan)
 	solver := newContainer(plan, settings.Resources, children.SolverContainer, solverProgram, "work", wire.TaskFile)
 	solver.VolumeMounts = volumes.mounts
-	solver.Env = environment(r, settings, solver.Resources)
+	solver.Env = environment(r, settings, solver.Resources, shards)
 	solver.EnvFrom = storeCredentials(r.RunSpec(), plan.Installation)
 
 	pod := restrictedPod(plan, settings, fsGroup(r, plan))
@@ -92,10 +87,7 @@ func restrictedPod(plan *Plan, settings *v1alpha1.PodSettings, fsGroup *int64) c
 }
 
 func podMeta(r v1alpha1.Resource, settings *v1alpha1.PodSettings) metav1.ObjectMeta {
-	metadata := metav1.ObjectMeta{Labels: map[string]string{}, Annotations: map[string]string{}}
-	maps.Copy(metadata.Labels, settings.Labels)
-	maps.Copy(metadata.Labels, children.Labels(r))
-	maps.Copy(metadata.Annotations, settings.Annotations)
+	metadata := metav1.ObjectMeta{Labels: merged(settings.Labels, children.Labels(r)), Annotations: merged(settings.Annotations)}
 	metadata.Annotations[children.AnnotationName] = r.GetName()
 	metadata.Annotations["kubectl.kubernetes.io/default-container"] = children.SolverContainer
 	return metadata
@@ -149,15 +141,16 @@ func newContainer(plan *Plan, resources *v1alpha1.Resources, name string, comman
 }
 
 // environment lets the user's variables replace the defaults.
-func environment(r v1alpha1.Resource, settings *v1alpha1.PodSettings, resources corev1.ResourceRequirements) []corev1.EnvVar {
+func environment(r v1alpha1.Resource, settings *v1alpha1.PodSettings, resources corev1.ResourceRequirements, shards []int32) []corev1.EnvVar {
 	env := []corev1.EnvVar{{Name: "HOME", Value: scratchFolder}, threads(resources)}
 	set := func(name, value string) { env = append(env, corev1.EnvVar{Name: name, Value: value}) }
 	traits := kinds.Of(r)
-	if traits.Shards > 0 {
-		set(wire.ShardsEnv, fmt.Sprint(traits.Shards))
+	count := max(traits.Shards, traits.Helpers+1)
+	if len(shards) > 0 {
+		set(wire.ShardsEnv, fmt.Sprint(count))
 	}
-	if len(r.RunStatus().Attempt.FinishedShards) > 0 {
-		set(wire.ShardListEnv, wire.ShardList(kinds.OpenShards(r)))
+	if len(shards) > 0 && len(shards) < int(count) {
+		set(wire.ShardListEnv, wire.ShardList(shards))
 	}
 	if traits.Spread {
 		set(wire.SpreadEnv, "1")

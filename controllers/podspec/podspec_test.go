@@ -13,11 +13,13 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/utils/ptr"
+	"sigs.k8s.io/yaml"
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
 	"github.com/espalier-ops/espalier/api/wire"
 	"github.com/espalier-ops/espalier/controllers/diagnose"
 	"github.com/espalier-ops/espalier/controllers/internal/fake"
+	"github.com/espalier-ops/espalier/controllers/placement"
 )
 
 func newPlan(t *testing.T, r v1alpha1.Resource) *Plan {
@@ -147,7 +149,7 @@ func TestShards(t *testing.T) {
 }
 
 func TestFailurePolicy(t *testing.T) {
-	rules := podFailurePolicy().Rules
+	rules := podFailurePolicy(batchv1.PodFailurePolicyActionFailJob).Rules
 	if rules[0].Action != batchv1.PodFailurePolicyActionIgnore || rules[0].OnPodConditions[0].Type != corev1.DisruptionTarget {
 		t.Errorf("the first rule is %+v", rules[0])
 	}
@@ -175,6 +177,9 @@ func TestChooseOutput(t *testing.T) {
 		{withStore, "SolveJob", "warmStart: {uri: 'pvc://../bin'}", "InvalidSettings: A pvc:// address"},
 		{withStore, "SimulationBatch", "optimizeRun: {name: other, runHash: a, batch: 1}", "InvalidSettings: spec.optimizeRun"},
 		{noStore, "SolveJob", "", "in the log: /tmp/results"},
+		{noStore, "SolveJob", "schedule: '@daily'", "in the log: pvc://week-"},
+		{noStore, "SolveJob", "pods: 2", "OutputRequired: Set spec.output: several pods"},
+		{withStore, "SolveJob", "history: {uri: past}", "InvalidSettings: spec.history.uri"},
 		{noStore, "TrainJob", "", "in the log: pvc://week-"},
 		{noStore, "SimulationBatch", "pods: 2", "OutputRequired: Set spec.output: several pods"},
 		{noStore, "OptimizeRun", "pods: 2", "OutputRequired: Set spec.output: several pods"},
@@ -192,6 +197,53 @@ func TestChooseOutput(t *testing.T) {
 		}
 		if !strings.HasPrefix(got, test.want) {
 			t.Errorf("%s {%s}: got %q, want %q", test.kind, test.spec, got, test.want)
+		}
+	}
+}
+
+func TestLeaderAndHelpers(t *testing.T) {
+	r := fake.Resource(t, "SolveJob", "pods: 3, output: {uri: 's3://out'}, history: {uri: 'pvc://past/weeks'}")
+	plan := newPlan(t, r)
+	plan.GPUs = &placement.Plan{Resource: "nvidia.com/gpu", Count: 1}
+	for want, job := range map[string]*batchv1.Job{"1 of 3: 0, GPU true, past:rw": Job(r, plan), "2 of 3: 1 2, GPU false, past:rw": HelpersJob(r, *plan)} {
+		gpu := asksForGPU(job.Spec.Template.Spec.Containers[0].Resources)
+		if got := fmt.Sprintf("%d of %s: %s, GPU %v, %s", *job.Spec.Completions, env(job, wire.ShardsEnv), env(job, wire.ShardListEnv), gpu, claims(job)); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestOnlyTheManagersOwnClaimIsPrunedUnasked(t *testing.T) {
+	for spec, want := range map[string]bool{"schedule: '@daily'": true, "schedule: '@daily', output: {uri: 'pvc://theirs'}": false, "": false} {
+		r := fake.Resource(t, "SolveJob", spec)
+		if got := strings.Contains(string(taskOf(t, r, newPlan(t, r)).Resource), `"keepResults":10`); got != want || r.RunSpec().KeepResults != 0 {
+			t.Errorf("{%s}: got %v", spec, got)
+		}
+	}
+}
+
+func TestPodDefaults(t *testing.T) {
+	const defaults = `{resources: {requests: {cpu: 2}, limits: {cpu: 4, memory: 8Gi}}, nodeSelector: {pool: batch}, tolerations: [{key: batch}],
+		serviceAccountName: solver, labels: {team: all, tier: night}}`
+	for spec, want := range map[string]string{
+		"":                                     "2/4 8Gi map[pool:batch] 1 solver all night",
+		"pod: {resources: {limits: {cpu: 1}}}": "1/1 8Gi map[pool:batch] 1 solver all night",
+		"pod: {nodeSelector: {disk: ssd}, tolerations: [{key: a}]}": "2/4 8Gi map[disk:ssd] 2 solver all night",
+		"pod: {resources: {limits: {nvidia.com/gpu: 1}}}":           "2/4 8Gi map[] 1 solver all night",
+		"pod: {serviceAccountName: mine, labels: {team: plans}}":    "2/4 8Gi map[pool:batch] 1 mine plans night",
+	} {
+		r := fake.Resource(t, "SimulationBatch", spec)
+		plan := newPlan(t, r)
+		if err := yaml.UnmarshalStrict([]byte(defaults), &plan.PodDefaults); err != nil {
+			t.Fatal(err)
+		}
+		job := Job(r, plan)
+		pod := job.Spec.Template.Spec
+		resources := pod.Containers[0].Resources
+		got := fmt.Sprintf("%s/%s %s %v %d %s %s %s", resources.Requests.Cpu(), resources.Limits.Cpu(), resources.Limits.Memory(),
+			pod.NodeSelector, len(pod.Tolerations), pod.ServiceAccountName, job.Labels["team"], job.Spec.Template.Labels["tier"])
+		if got != want {
+			t.Errorf("{%s}: got %q, want %q", spec, got, want)
 		}
 	}
 }

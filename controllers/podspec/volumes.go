@@ -40,7 +40,7 @@ func workVolumes(r v1alpha1.Resource, plan *Plan) *volumeSet {
 		source.ConfigMap.Optional = new(true)
 		set.mount(path.Join(wire.ConfigMapRoot, name), true, source)
 	}
-	for _, claim := range outputClaims(plan.Output.URI) {
+	for _, claim := range outputClaims(r, plan.Output.URI) {
 		set.mount(path.Join(wire.ClaimRoot, claim), false, claimSource(claim))
 	}
 	for _, claim := range inputClaims(r, plan.Policy) {
@@ -62,7 +62,19 @@ func optionalConfigMaps(r v1alpha1.Resource, plan *Plan) []string {
 	if source := incumbent(r); source != nil {
 		names = append(names, source.ConfigMap.Name)
 	}
+	if artifacts := lastGood(r, plan); artifacts != nil {
+		names = append(names, artifacts.ConfigMap)
+	}
 	return names
+}
+
+// lastGood is the last result of a solve whose output does not outlive the pod. It is nil for any other run.
+func lastGood(r v1alpha1.Resource, plan *Plan) *v1alpha1.Artifacts {
+	solve, ok := r.(*v1alpha1.SolveJob)
+	if !ok || outlivesPod(plan.Output.URI) || solve.Status.LastGood == nil || solve.Status.LastGood.ConfigMap == "" {
+		return nil
+	}
+	return &solve.Status.LastGood.Artifacts
 }
 
 // incumbent is where a solve with no store finds what its earlier pods found. It is nil for any other run.

@@ -30,10 +30,11 @@ func (m *Manifests) Run(ctx context.Context, runner Runner) (ran []v1alpha1.Reso
 		}
 		options := Options{Site: inputs.Site{BaseDir: resource.baseDir, ConfigMaps: m.configMap}, Checked: true}
 		if use := resource.PolicyUse(); use != nil && use.PolicyRef != nil {
-			if trainJob, found := m.trainJob(resource.GetNamespace(), use.PolicyRef.Name); found {
+			named := v1alpha1.TrainJobOf(resource.Resource)
+			if trainJob, found := m.trainJob(named.Namespace, named.Name); found {
 				start(trainJob)
 			}
-			options.Policy = readInService(resource.GetNamespace(), use.PolicyRef.Name).Policies.Find(use.PolicyRef.SHA256)
+			options.Policy = readInService(named.Namespace, named.Name).Policies.Find(use.PolicyRef.SHA256)
 		}
 		if resource.KindName() == "TrainJob" {
 			options.Policy = readInService(resource.GetNamespace(), resource.GetName()).Policies.Find("")

@@ -34,6 +34,9 @@ spec:
     - jsonPath: .status.converged
       name: Converged
       type: boolean
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Reason
+      type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
@@ -1128,11 +1131,16 @@ spec:
                 - message: sha256 does not apply to generate
                   rule: '!(has(self.generate) && has(self.sha256))'
               policyRef:
-                description: PolicyRef names a TrainJob in the same namespace.
+                description: PolicyRef names a TrainJob.
                 properties:
                   name:
                     maxLength: 253
                     minLength: 1
+                    type: string
+                  namespace:
+                    description: Namespace is the resource's own by default. A TrainJob
+                      elsewhere has to list this one in its shareWith.
+                    pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
                     type: string
                   sha256:
                     description: SHA256 picks an older policy from the TrainJob's
@@ -1394,6 +1402,11 @@ spec:
                     description: ClaimsOwned says that an earlier attempt has done
                       so.
                     type: boolean
+                  due:
+                    description: Due is the scheduled time that the run serves, if
+                      its schedule started it.
+                    format: date-time
+                    type: string
                   earlierSeconds:
                     description: EarlierSeconds is how long the run had been active
                       before that.
@@ -1465,6 +1478,10 @@ spec:
                     description: SpecHash is the run hash without the contents of
                       ConfigMaps.
                     type: string
+                  unchanged:
+                    description: Unchanged says that the run found nothing new, and
+                      reported a stored result.
+                    type: boolean
                 type: object
               batch:
                 description: Batch is the number of the latest batch of designs that
@@ -1649,6 +1666,11 @@ spec:
                 type: integer
               method:
                 type: string
+              nextCheckTime:
+                description: NextCheckTime is when the schedule next looks at the
+                  data.
+                format: date-time
+                type: string
               notes:
                 description: Notes say what the figures do not, such as that a policy
                   went unused.
@@ -1663,6 +1685,10 @@ spec:
                 properties:
                   configMap:
                     description: ConfigMap holds the file when there is no store.
+                    type: string
+                  namespace:
+                    description: Namespace is that of the ConfigMap, if it is not
+                      the resource's own.
                     type: string
                   sha256:
                     type: string

@@ -28,6 +28,9 @@ spec:
     - jsonPath: .status.failed
       name: Failed
       type: integer
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Reason
+      type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
@@ -1247,6 +1250,11 @@ spec:
                     description: ClaimsOwned says that an earlier attempt has done
                       so.
                     type: boolean
+                  due:
+                    description: Due is the scheduled time that the run serves, if
+                      its schedule started it.
+                    format: date-time
+                    type: string
                   earlierSeconds:
                     description: EarlierSeconds is how long the run had been active
                       before that.
@@ -1318,6 +1326,10 @@ spec:
                     description: SpecHash is the run hash without the contents of
                       ConfigMaps.
                     type: string
+                  unchanged:
+                    description: Unchanged says that the run found nothing new, and
+                      reported a stored result.
+                    type: boolean
                 type: object
               completionTime:
                 format: date-time
@@ -1452,6 +1464,11 @@ spec:
                 description: InputDigest is the SHA-256 of the inputs that the result
                   answers.
                 type: string
+              nextCheckTime:
+                description: NextCheckTime is when the schedule next looks at the
+                  data.
+                format: date-time
+                type: string
               notes:
                 description: Notes say what the figures do not, such as that a policy
                   went unused.
@@ -1466,6 +1483,10 @@ spec:
                 properties:
                   configMap:
                     description: ConfigMap holds the file when there is no store.
+                    type: string
+                  namespace:
+                    description: Namespace is that of the ConfigMap, if it is not
+                      the resource's own.
                     type: string
                   sha256:
                     type: string

@@ -34,6 +34,9 @@ spec:
     - jsonPath: .status.nodes
       name: Nodes
       type: integer
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Reason
+      type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
@@ -853,11 +856,16 @@ spec:
                 - message: sha256 does not apply to generate
                   rule: '!(has(self.generate) && has(self.sha256))'
               policyRef:
-                description: PolicyRef names a TrainJob in the same namespace.
+                description: PolicyRef names a TrainJob.
                 properties:
                   name:
                     maxLength: 253
                     minLength: 1
+                    type: string
+                  namespace:
+                    description: Namespace is the resource's own by default. A TrainJob
+                      elsewhere has to list this one in its shareWith.
+                    pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
                     type: string
                   sha256:
                     description: SHA256 picks an older policy from the TrainJob's
@@ -1060,6 +1068,11 @@ spec:
                     description: ClaimsOwned says that an earlier attempt has done
                       so.
                     type: boolean
+                  due:
+                    description: Due is the scheduled time that the run serves, if
+                      its schedule started it.
+                    format: date-time
+                    type: string
                   earlierSeconds:
                     description: EarlierSeconds is how long the run had been active
                       before that.
@@ -1131,6 +1144,10 @@ spec:
                     description: SpecHash is the run hash without the contents of
                       ConfigMaps.
                     type: string
+                  unchanged:
+                    description: Unchanged says that the run found nothing new, and
+                      reported a stored result.
+                    type: boolean
                 type: object
               bound:
                 type: number
@@ -1247,6 +1264,59 @@ spec:
                 required:
                 - reason
                 type: object
+              history:
+                description: History lists the last successful results, newest first,
+                  without their files.
+                items:
+                  description: GoodSolve is a successful result of a SolveJob.
+                  properties:
+                    configMap:
+                      description: ConfigMap holds them when there is no store.
+                      type: string
+                    files:
+                      items:
+                        description: Artifact is one file of a result.
+                        properties:
+                          bytes:
+                            format: int64
+                            type: integer
+                          name:
+                            type: string
+                          sha256:
+                            type: string
+                        required:
+                        - bytes
+                        - name
+                        - sha256
+                        type: object
+                      type: array
+                    objective:
+                      type: number
+                    policy:
+                      description: Policy is the start of the SHA-256 of the policy
+                        that the run took from its policyRef.
+                      type: string
+                    result:
+                      type: string
+                    runHash:
+                      type: string
+                    seconds:
+                      type: number
+                    slowdown:
+                      type: number
+                    time:
+                      description: Time is when the result was first reported.
+                      format: date-time
+                      type: string
+                    uri:
+                      description: URI is the folder that holds them.
+                      type: string
+                  required:
+                  - runHash
+                  - time
+                  type: object
+                maxItems: 10
+                type: array
               incumbentConfigMap:
                 description: IncumbentConfigMap is set when there is no store. Once
                   a pod has been stopped, it holds the best solution so far.
@@ -1255,6 +1325,55 @@ spec:
                 description: InputDigest is the SHA-256 of the inputs that the result
                   answers.
                 type: string
+              lastGood:
+                description: LastGood is the last successful result. A run that fails
+                  leaves it in place.
+                properties:
+                  configMap:
+                    description: ConfigMap holds them when there is no store.
+                    type: string
+                  files:
+                    items:
+                      description: Artifact is one file of a result.
+                      properties:
+                        bytes:
+                          format: int64
+                          type: integer
+                        name:
+                          type: string
+                        sha256:
+                          type: string
+                      required:
+                      - bytes
+                      - name
+                      - sha256
+                      type: object
+                    type: array
+                  objective:
+                    type: number
+                  policy:
+                    description: Policy is the start of the SHA-256 of the policy
+                      that the run took from its policyRef.
+                    type: string
+                  result:
+                    type: string
+                  runHash:
+                    type: string
+                  seconds:
+                    type: number
+                  slowdown:
+                    type: number
+                  time:
+                    description: Time is when the result was first reported.
+                    format: date-time
+                    type: string
+                  uri:
+                    description: URI is the folder that holds them.
+                    type: string
+                required:
+                - runHash
+                - time
+                type: object
               model:
                 description: Model says what was read, for a MILP.
                 properties:
@@ -1333,6 +1452,11 @@ spec:
                 - total
                 - unchanged
                 type: object
+              nextCheckTime:
+                description: NextCheckTime is when the schedule next looks at the
+                  data.
+                format: date-time
+                type: string
               nodes:
                 format: int64
                 type: integer
@@ -1352,6 +1476,10 @@ spec:
                 properties:
                   configMap:
                     description: ConfigMap holds the file when there is no store.
+                    type: string
+                  namespace:
+                    description: Namespace is that of the ConfigMap, if it is not
+                      the resource's own.
                     type: string
                   sha256:
                     type: string

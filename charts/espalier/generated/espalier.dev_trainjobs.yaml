@@ -31,6 +31,9 @@ spec:
     - jsonPath: .status.speedUp
       name: Speed-up
       type: number
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Reason
+      type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
@@ -1145,6 +1148,14 @@ spec:
                 maximum: 2147483647
                 minimum: 0
                 type: integer
+              shareWith:
+                description: ShareWith lists the other namespaces whose runs may use
+                  this TrainJob's policies. "*" stands for all.
+                items:
+                  pattern: ^(\*|[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?)$
+                  type: string
+                maxItems: 256
+                type: array
               storeSecret:
                 description: |-
                   StoreSecret names a Secret whose keys, such as AWS_ACCESS_KEY_ID, become the pod's environment.
@@ -1232,6 +1243,11 @@ spec:
                     description: ClaimsOwned says that an earlier attempt has done
                       so.
                     type: boolean
+                  due:
+                    description: Due is the scheduled time that the run serves, if
+                      its schedule started it.
+                    format: date-time
+                    type: string
                   earlierSeconds:
                     description: EarlierSeconds is how long the run had been active
                       before that.
@@ -1303,6 +1319,10 @@ spec:
                     description: SpecHash is the run hash without the contents of
                       ConfigMaps.
                     type: string
+                  unchanged:
+                    description: Unchanged says that the run found nothing new, and
+                      reported a stored result.
+                    type: boolean
                 type: object
               completionTime:
                 format: date-time
@@ -1422,6 +1442,10 @@ spec:
                     configMap:
                       description: ConfigMap holds the file when there is no store.
                       type: string
+                    namespace:
+                      description: Namespace is that of the ConfigMap, if it is not
+                        the resource's own.
+                      type: string
                     runHash:
                       description: RunHash is the last run that gave this policy.
                       type: string
@@ -1452,6 +1476,10 @@ spec:
                 properties:
                   configMap:
                     description: ConfigMap holds the file when there is no store.
+                    type: string
+                  namespace:
+                    description: Namespace is that of the ConfigMap, if it is not
+                      the resource's own.
                     type: string
                   sha256:
                     type: string
@@ -1486,6 +1514,10 @@ spec:
                 properties:
                   configMap:
                     description: ConfigMap holds the file when there is no store.
+                    type: string
+                  namespace:
+                    description: Namespace is that of the ConfigMap, if it is not
+                      the resource's own.
                     type: string
                   sha256:
                     type: string

@@ -1,5 +1,8 @@
 {{- if and (gt (int .Values.replicas) 1) (not .Values.leaderElection) }}
 {{- fail "more than one replica needs leaderElection" }}
+{{- end }}
+{{- if and .Values.namespaces .Values.namespaceSelector }}
+{{- fail "set namespaces or namespaceSelector, not both" }}
 {{- end -}}
 apiVersion: apps/v1
 kind: Deployment
@@ -56,6 +59,12 @@ spec:
             {{- end }}
             {{- with .Values.namespaces }}
             - --namespaces={{ join "," . }}
+            {{- end }}
+            {{- with .Values.namespaceSelector }}
+            - {{ print "--namespace-selector=" . | quote }}
+            {{- end }}
+            {{- with .Values.workPods }}
+            - {{ toJson . | print "--pod-defaults=" | quote }}
             {{- end }}
             {{- with .Values.store.uri }}
             - {{ print "--default-store=" . | quote }}

@@ -33,7 +33,7 @@ apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
 {{ include "espalier.metadata" (list $ "alerts" $.Release.Namespace .labels) }}
 spec:
-  {{- $.Files.Get "monitoring/alerts.yaml" | replace "job=\"espalier\"" $job | fromYaml | toYaml | nindent 2 }}
+  {{- $.Files.Get "monitoring/alerts.yaml" | replace "job=\"espalier\"" $job | replace "namespace=\"espalier\"" (printf "namespace=%q" $.Release.Namespace) | fromYaml | toYaml | nindent 2 }}
 {{- end }}
 
 {{- if .dashboard }}

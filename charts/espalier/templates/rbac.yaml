@@ -9,6 +9,9 @@ kind: ServiceAccount
 {{- $rules = append $rules (set . "resources" $resources) }}
 {{- end }}
 {{- end }}
+{{- if .Values.namespaceSelector }}
+{{- $rules = append $rules (dict "apiGroups" (list "") "resources" (list "namespaces") "verbs" (list "list" "watch")) }}
+{{- end }}
 {{- range .Values.namespaces | default (list "") }}
 {{ include "espalier.grant" (list $ "manager" . $rules) }}
 {{- end }}
