@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Prints the prefix of a pinned tool set, installing it from conda-forge and PyPI on first use. Needs no root.
-#   hack/tools.sh engines|kubernetes|node|s3|lint|torch|cpsat|optuna|mujoco
+#   hack/tools.sh engines|kubernetes|node|s3|lint|torch|cpsat|optuna|mujoco|python|pulp4
 set -euo pipefail
 
 wheels=() # from PyPI, for what conda-forge has only in an old version
@@ -13,6 +13,11 @@ lint) pins=(golangci-lint=2.12.2 ruff=0.16.9 mypy=2.3.0 shellcheck=0.11.0 action
 torch) pins=(pytorch-cpu=2.14.1 safetensors numpy) ;;
 cpsat) pins=(python=3.12 pip) wheels=(ortools==9.15.6755 pyjobshop==0.0.9) ;;
 optuna) pins=(optuna=4.8.0 cmaes=0.8.2 pytorch-cpu=2.14.1 scipy greenlet) ;;
+python)
+  pins=(python=3.13 uv)
+  wheels=(pytest==9.2.0 pyomo==6.11.0 pulp==3.3.2 linopy==0.10.1 cvxpy==1.10.0 mip==3.0.0 pandas==3.1.2 highspy==1.15.1)
+  ;;
+pulp4) pins=(python=3.13 uv) wheels=(pytest==9.2.0 pulp==4.3.1 highspy==1.15.1) ;;
 mujoco) pins=(mujoco-python=3.12.0) ;;
 *)
   sed -n '3s/^# */usage: /p' "$0" >&2
@@ -38,7 +43,11 @@ if [ ! -e "$prefix/.complete" ]; then
     rm -rf "$prefix"
     MAMBA_ROOT_PREFIX=${MAMBA_ROOT_PREFIX:-$root/mamba} \
       "$installer" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "${pins[@]}" >&2
-    [ ${#wheels[@]} -eq 0 ] || "$prefix/bin/python" -m pip install --quiet --root-user-action ignore "${wheels[@]}" >&2
+    if [ -x "$prefix/bin/uv" ]; then # many times as fast as pip, for the sets that make test needs
+      "$prefix/bin/uv" pip install --quiet --no-cache --python "$prefix/bin/python" "${wheels[@]}" >&2
+    elif [ ${#wheels[@]} -gt 0 ]; then
+      "$prefix/bin/python" -m pip install --quiet --root-user-action ignore "${wheels[@]}" >&2
+    fi
     touch "$prefix/.complete"
   fi
 fi

@@ -1,0 +1,158 @@
+"""Runs a design search on a Python function."""
+
+import csv
+import json
+import os
+import re
+import socket
+import sys
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from . import _program
+from ._program import EspalierError, StrPath
+from ._result import Interrupted
+
+Function = Callable[[dict[str, Any]], float | Mapping[str, Any]]
+
+
+@dataclass
+class Study:
+    """The end of a design search. With no feasible design, the best one is the nearest to it."""
+
+    objective: float | None
+    inputs: dict[str, Any]
+    feasible: bool
+    evaluations: list[dict[str, Any]] = field(repr=False)
+    """The lines of evaluations.csv, ready for a data frame."""
+    details: dict[str, Any] = field(repr=False)
+    """The OptimizeRun's status."""
+
+
+def optimize(
+    function: Function,
+    variables: Mapping[str, Any] | None = None,
+    *,
+    catalog: Any = None,
+    output: StrPath | None = None,
+    progress: bool = True,
+    **spec: Any,
+) -> Study:
+    """Search for the design at which a function is least.
+
+    The function takes a dictionary of inputs. It returns the objective, or a dictionary such as an evaluator prints.
+    A variable is a pair of bounds, a range of whole numbers, a list of values, or a dictionary of an OptimizeRun's
+    fields. The catalogue is a path or a data frame. Other options are that resource's fields, such as max_evaluations.
+    """
+    with _program.scratch() as folder, _Evaluator(function).listening(folder / "socket") as evaluator:
+        fields = {re.sub(r"_(.)", lambda match: match[1].upper(), name): value for name, value in spec.items()}
+        fields["evaluator"] = fields.get("evaluator", {}) | evaluator.spec
+        fields["output"] = {"uri": _uri(output or folder / "results")}
+        if variables:
+            fields["variables"] = [{"name": name, **_variable(values)} for name, values in variables.items()]
+        if hasattr(catalog, "to_csv"):
+            catalog.to_csv(folder / "catalog.csv", index=any(catalog.index.names))
+            catalog = folder / "catalog.csv"
+        if catalog is not None:
+            fields["catalog"] = {"uri": _uri(catalog)}
+        resource = {"apiVersion": "espalier.dev/v1alpha1", "kind": "OptimizeRun", "metadata": {"name": "study"}}
+        manifest = folder / "study.yaml"
+        manifest.write_text(json.dumps(resource | {"spec": fields}, default=_plain))
+
+        reply = _program.run("run", [], [manifest], progress)
+        status = reply.document.get("status", {})
+        if "best" not in status:
+            raise reply.error() from evaluator.last_error
+        best = status["best"]
+        study = Study(best.get("objective"), best["inputs"], best.get("feasible", False), _evaluations(status), status)
+        if reply.interrupted:
+            raise Interrupted(study)
+        if status.get("stopReason") == "EvaluatorFailing":
+            raise EspalierError(f"the function keeps failing: {status.get('lastError')}") from evaluator.last_error
+        return study
+
+
+def _uri(place: StrPath) -> str:
+    """Keep a relative path from being taken from the manifest's folder."""
+    return os.fspath(place) if "://" in os.fspath(place) else os.path.abspath(place)
+
+
+def _variable(values: Any) -> Mapping[str, Any]:
+    match values:
+        case Mapping():
+            return values
+        case range(step=1):
+            return {"min": values.start, "max": values.stop - 1, "type": "integer"}
+        case tuple() if len(values) == 2 and not isinstance(values[0], str):
+            return {"min": values[0], "max": values[1]}
+    return {"values": list(values)}
+
+
+def _plain(value: Any) -> Any:
+    """Let JSON take NumPy's numbers and arrays, and paths."""
+    return value.tolist() if hasattr(value, "tolist") else _uri(value)
+
+
+def _evaluations(status: Mapping[str, Any]) -> list[dict[str, Any]]:
+    path = Path(status.get("artifacts", {}).get("uri", "").removeprefix("file://"), "evaluations.csv")
+    if not path.is_absolute() or not path.exists():  # it is in a remote store
+        return []
+    with path.open(encoding="utf-8", newline="") as file:
+        return [{heading: _cell(text) for heading, text in line.items()} for line in csv.DictReader(file)]
+
+
+def _cell(text: str) -> Any:
+    try:
+        return json.loads(text or "null")
+    except ValueError:
+        return text
+
+
+class _Evaluator:
+    """Answers the evaluator protocol in this process, so that closures and a notebook's functions work."""
+
+    def __init__(self, function: Function) -> None:
+        self.function = function
+        self.last_error: Exception | None = None
+        self.spec: dict[str, Any] = {}
+
+    @contextmanager
+    def listening(self, address: Path) -> Iterator["_Evaluator"]:
+        # The address is new each time, so that answers of a function that may have changed are never reused.
+        self.spec = {
+            "command": [sys.executable, "-I", "-S", str(Path(__file__).with_name("_bridge.py").absolute())],
+            "env": {"BRIDGE_SOCKET": str(address)},
+        }
+        with socket.socket(socket.AF_UNIX) as listener:
+            listener.bind(str(address))
+            listener.listen()
+            threading.Thread(target=self._accept, args=[listener], daemon=True).start()
+            try:
+                yield self
+            finally:
+                listener.shutdown(socket.SHUT_RDWR)
+
+    def _accept(self, listener: socket.socket) -> None:
+        with suppress(OSError):  # the search is over
+            while True:
+                connection, _ = listener.accept()
+                threading.Thread(target=self._serve, args=[connection], daemon=True).start()
+
+    def _serve(self, connection: socket.socket) -> None:
+        with suppress(ConnectionError), connection, connection.makefile("rb") as requests:
+            for line in requests:
+                if line.strip():
+                    connection.sendall(self._answer(json.loads(line)).encode() + b"\n")
+
+    def _answer(self, request: Mapping[str, Any]) -> str:
+        try:
+            found = self.function(request["inputs"])
+            answer = found if isinstance(found, Mapping) else {"objective": float(found)}
+            return json.dumps({**answer, "id": request["id"]}, default=_plain)
+        except Exception as error:
+            self.last_error = error
+            return json.dumps({"id": request["id"], "error": f"{type(error).__name__}: {error}"})

@@ -1,0 +1,18 @@
+import pandas as pd
+
+import espalier
+
+
+def test_a_table_of_operations_gives_a_schedule() -> None:
+    operations = pd.DataFrame({"job": ["007", "007", "-b", "-b"], "machine": [1, 2, 2, 1], "duration": [3, 2, 4, 1]})
+    result = espalier.solve(operations)
+    assert (result.status, result.objective) == ("Optimal", 6)
+    schedule = operations.merge(result.schedule, on=["job", "machine"])
+    assert (schedule["end"] - schedule["start"]).tolist() == [3, 2, 4, 1]
+    assert espalier.solve(operations, warm_start=result).objective == 6
+
+
+def test_durations_may_be_time_spans() -> None:
+    spans = pd.to_timedelta([90, 30], unit="min")
+    result = espalier.solve(pd.DataFrame({"job": ["a", "b"], "machine": ["saw", "saw"], "duration": spans}))
+    assert result.objective == 7200
