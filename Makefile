@@ -6,7 +6,7 @@ SHELL := bash
 # An installed SCIP 10 is used if ESPALIER_LIBSCIP names its library.
 ENGINES_LIB = $(if $(ESPALIER_LIBSCIP),$(dir $(ESPALIER_LIBSCIP)),$$(hack/tools.sh engines)/lib)
 
-.PHONY: build solvercore engines demo test lint generate check-generated e2e faults bench dist clean
+.PHONY: build solvercore engines demo test test-python lint generate check-generated e2e faults bench dist clean
 
 # The programs in bin/ find the engines through the link lib/, from any folder.
 engines:
@@ -21,11 +21,16 @@ build: engines
 demo: solvercore
 	@hack/demo.sh
 
-test: engines
+test: test-python
 	@assets=$$(hack/tools.sh kubernetes) && s3=$$(hack/tools.sh s3) && \
 	ESPALIER_LIBSCIP=$${ESPALIER_LIBSCIP:-$$(realpath lib)/libscip.so} ESPALIER_LIBHIGHS=$${ESPALIER_LIBHIGHS:-$$(hack/tools.sh engines)/lib/libhighs.so} \
 	KUBEBUILDER_ASSETS=$$assets/bin ESPALIER_WEED=$$s3/bin/weed \
 	AWS_EC2_METADATA_DISABLED=true go tool gotestsum --format pkgname -- -timeout 20m ./...
+
+# PuLP 3 and 4 cannot share an environment.
+test-python: solvercore
+	@export ESPALIER_SOLVERCORE=$$PWD/bin/solvercore && \
+	"$$(hack/tools.sh python)/bin/python" -m pytest python && "$$(hack/tools.sh pulp4)/bin/python" -m pytest python/tests/test_pulp.py
 
 lint:
 	@hack/lint.sh

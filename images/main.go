@@ -1,7 +1,7 @@
 // Command images builds Espalier's container images as OCI archives, with no daemon and no base image, and the
 // tarball of solvercore with its engines. It runs from the repository's root:
 //
-//	go run ./images [-out DIR] [-repository NAME] [gpu-agent] [manager] [solvercore] [tarball]
+//	go run ./images [-out DIR] [-repository NAME] [gpu-agent] [manager] [solvercore] [tarball] [wheel]
 //
 // With GOFLAGS=-trimpath, the same sources, toolchain and C library give the same bytes in any folder.
 package main
@@ -23,6 +23,7 @@ var targets = map[string]func(*builder) (string, error){
 	"manager":    (*builder).managerImage,
 	"solvercore": (*builder).solvercoreImage,
 	"tarball":    (*builder).tarball,
+	"wheel":      (*builder).wheel,
 }
 
 func main() {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -17,7 +18,8 @@ import (
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // the first signal saves the work; a second ends the process
+	// The first signal saves the work, and a later one ends the process. One that a parent passes on at once is the same signal.
+	context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, stop) })
 	root := newRoot()
 	root.SetArgs(translateAMPL(os.Args[1:]))
 	os.Exit(execute(ctx, root))

@@ -153,6 +153,6 @@ class _Evaluator:
             found = self.function(request["inputs"])
             answer = found if isinstance(found, Mapping) else {"objective": float(found)}
             return json.dumps({**answer, "id": request["id"]}, default=_plain)
-        except Exception as error:
+        except Exception as error:  # noqa: BLE001 (any failure of the function is that of one design)
             self.last_error = error
             return json.dumps({"id": request["id"], "error": f"{type(error).__name__}: {error}"})

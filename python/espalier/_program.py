@@ -106,7 +106,7 @@ class Reply:
 
 def run(command: str, options: Iterable[str], arguments: Iterable[StrPath], progress: bool) -> Reply:
     """Run a command to its end. Ctrl-C asks it to stop, which saves its work, and a second one kills it."""
-    argv = [find(), command, "--json", *options, "--", *map(os.fspath, arguments)]
+    argv = [find(), command, "--json", *options, "--", *arguments]
     lines: list[str] = []
     interrupted = False
     with (

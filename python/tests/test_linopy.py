@@ -13,8 +13,8 @@ def dispatch() -> tuple[Any, Any]:
     plants, hours = pd.Index(["wind", "gas"], name="plant"), pd.Index([8, 9], name="hour")
     mask = pd.DataFrame([[True, True], [False, True]], plants, hours)
     power = m.add_variables(0, 5, coords=[plants, hours], name="power", integer=True, mask=mask)
-    m.add_constraints(power.sum("plant") >= pd.Series([3.5, 7.5], hours), name="demand")
-    m.add_objective((pd.Series([1, 2], plants).to_xarray() * power).sum())
+    m.add_constraints(power.fillna(0).sum("plant") >= pd.Series([3.5, 7.5], hours), name="demand")
+    m.add_objective((pd.Series([1, 2], plants).to_xarray() * power.fillna(0)).sum())
     return m, power
 
 

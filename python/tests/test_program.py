@@ -65,7 +65,7 @@ for miss in misses:
 try:
     espalier.solve(problem, threads=1, warm_start={v.name: 0 for v in x})
 except KeyboardInterrupt as stop:
-    print(stop.result.status, stop.result.objective == pulp.value(problem.objective))
+    print(stop.result.status, stop.result.objective == pulp.value(problem.objective), stop.result.has_solution)
 """
 
 
@@ -76,9 +76,11 @@ def test_ctrl_c_keeps_the_incumbent(whole_group: bool) -> None:
         try:
             assert python.stderr is not None
             assert python.stderr.readline().startswith("read:")
+            while whole_group and "objective" not in python.stderr.readline():
+                assert python.poll() is None
             (os.killpg if whole_group else os.kill)(python.pid, signal.SIGINT)
             printed, complaint = python.communicate(timeout=60)
         finally:
             if python.poll() is None:
                 os.killpg(python.pid, signal.SIGKILL)
-    assert printed == "Interrupted True\n", complaint
+    assert printed.startswith("Interrupted True True" if whole_group else "Interrupted True"), complaint

@@ -68,7 +68,8 @@ def _describe(model: Any, matrices: Any) -> Linear:
     add_rows(True, matrices.indicator_A, matrices.indicator_b, matrices.indicator_sense)
 
     position = model.variables.label_index.label_to_pos
-    for _, variable in model.variables.sos.items():
+    for name in model.variables.sos:
+        variable = model.variables[name]
         along = variable.attrs[constants.SOS_DIM_ATTR]
         for labels in variable.labels.transpose(..., along).values.reshape(-1, variable.labels.sizes[along]):
             members = [(int(position[label]), float(place)) for place, label in enumerate(labels) if label != -1]

@@ -66,7 +66,9 @@ def _read_sets(model: Any, names: list[str]) -> list[tuple[int, list[tuple[int, 
     for kind, text in zip(parts[1::2], parts[2::2], strict=True):
         members = re.findall(r"(\S+):(\S+)", text)
         if len(position) < len(names) or any(name not in position for name, _ in members):
-            raise InputError("python-mip cannot show the model's special ordered sets: give its variables plainer names")
+            raise InputError(
+                "python-mip cannot show the model's special ordered sets: give its variables plainer names"
+            )
         sets.append((int(kind), [(position[name], float(weight)) for name, weight in members]))
     return sets
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from math import inf
-from typing import Any
+from typing import Any, Self
 
 from pyomo.common.collections import Bunch
 from pyomo.core import Block, Constraint, Objective, SOSConstraint, Suffix, Var, value
@@ -109,7 +109,9 @@ class _Translation:
 
     def load(self, result: Result) -> None:
         """With no solution, clear the last one."""
-        for variable, found in zip(self.variables, result.columns.get("value", [None] * len(self.variables)), strict=True):
+        for variable, found in zip(
+            self.variables, result.columns.get("value", [None] * len(self.variables)), strict=True
+        ):
             if not variable.fixed:
                 variable.set_value(found if found is None else float(found), skip_validation=True)
         for name, subjects, values in self.suffixes(result):
@@ -190,7 +192,7 @@ class Solver:
         self.result: Result | None = None
         """The whole answer of the last solve."""
 
-    def __enter__(self) -> "Solver":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
