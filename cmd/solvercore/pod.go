@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/espalier-ops/espalier/api/wire"
+	"github.com/espalier-ops/espalier/cmd/internal/cli"
 	"github.com/espalier-ops/espalier/solvercore/run"
 )
 
@@ -33,7 +34,7 @@ func newWork() *cobra.Command {
 				_, _ = file.Write(message)
 				_ = file.Close()
 			}
-			return exitError(summary.ExitCode)
+			return cli.Exit(summary.ExitCode)
 		},
 	}
 }

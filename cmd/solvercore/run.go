@@ -10,6 +10,7 @@ import (
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
 	"github.com/espalier-ops/espalier/api/wire"
+	"github.com/espalier-ops/espalier/cmd/internal/cli"
 	"github.com/espalier-ops/espalier/solvercore/run"
 )
 
@@ -42,7 +43,7 @@ not worked out again.`,
 			if err := printResources(cmd.OutOrStdout(), ran, asJSON); err != nil {
 				return err
 			}
-			return exitError(exitCode)
+			return cli.Exit(exitCode)
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON document: the resource, or a List of several")

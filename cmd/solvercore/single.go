@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -9,14 +8,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
 	"github.com/espalier-ops/espalier/api/validate"
 	"github.com/espalier-ops/espalier/api/wire"
+	"github.com/espalier-ops/espalier/cmd/internal/cli"
 	"github.com/espalier-ops/espalier/internal/redact"
 	"github.com/espalier-ops/espalier/solvercore/input"
 	"github.com/espalier-ops/espalier/solvercore/run"
@@ -41,7 +39,7 @@ func (s *single) run(cmd *cobra.Command, resource v1alpha1.Resource, options run
 		resource.RunSpec().Output = &v1alpha1.Output{URI: s.output}
 	}
 	if err := validate.Resource(resource); err != nil {
-		return input.Errorf("%s", inTermsOfFlags(cmd.Flags(), err.Error()))
+		return input.Errorf("%s", cli.InTermsOfFlags(cmd.Flags(), err.Error()))
 	}
 	if err := checkDestination(s.copyTo); err != nil {
 		return err
@@ -52,7 +50,7 @@ func (s *single) run(cmd *cobra.Command, resource v1alpha1.Resource, options run
 	if err := errors.Join(s.print(cmd, summary), copyErr); err != nil {
 		return err
 	}
-	return exitError(summary.ExitCode)
+	return cli.Exit(summary.ExitCode)
 }
 
 func (s *single) print(cmd *cobra.Command, summary wire.Summary) error {
@@ -108,20 +106,11 @@ func (s *single) copyOut(ctx context.Context, options run.Options, artifacts *v1
 			if err != nil {
 				return err
 			}
-			if data, err = inFormatOf(s.copyTo, name, data); err != nil {
+			if data, err = cli.InFormatOf(s.copyTo, name, data); err != nil {
 				return err
 			}
 			return os.WriteFile(s.copyTo, data, 0o666)
 		}
 	}
 	return nil
-}
-
-var notInName = regexp.MustCompile(`[^a-z0-9]+`)
-
-// resourceName makes a resource's name from a file's.
-func resourceName(file string) string {
-	stem, _, _ := strings.Cut(filepath.Base(redact.Addresses(file)), ".")
-	name := notInName.ReplaceAllString(strings.ToLower(stem), "-")
-	return cmp.Or(strings.Trim(name[:min(len(name), 63)], "-"), "unnamed")
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
+	"github.com/espalier-ops/espalier/cmd/internal/cli"
 	"github.com/espalier-ops/espalier/solvercore/policy"
 	"github.com/espalier-ops/espalier/solvercore/run"
 )
@@ -23,15 +24,15 @@ func newTrain() *cobra.Command {
   solvercore train s3://plans/history/ --out deliveries.safetensors --budget 1h`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			job.Name, branching.Instances.URI = resourceName(common.copyTo), args[0]
+			job.Name, branching.Instances.URI = cli.ResourceName(common.copyTo), args[0]
 			return common.run(cmd, &job, run.Options{MoreInstances: args[1:]}, v1alpha1.PolicyFile)
 		},
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&common.copyTo, "out", "", "write the policy to this `FILE`")
 	spec.Budget = v1alpha1.Duration(policy.DefaultBudget.String())
-	flags.Var((*durationFlag)(&spec.Budget), "budget", "wall-clock time for the whole training")
-	flags.Var((*gapFlag)(&branching.GapLimit), "gap", "the gap at which your solves stop, such as 0.008 or 0.8%")
+	flags.Var((*cli.Duration)(&spec.Budget), "budget", "wall-clock time for the whole training")
+	flags.Var((*cli.Gap)(&branching.GapLimit), "gap", "the gap at which your solves stop, such as 0.008 or 0.8%")
 	flags.StringVar(&branching.Method, "method", "auto", "auto keeps only what proves faster; no-network is auto without the network; paper always keeps the published network")
 	flags.Int32Var(&branching.NetworkLevels, "network-levels", 0, "let the network branch in only this many top levels of the tree (default: all)")
 	flags.StringVar(&spec.Device, "device", "auto", "auto, cpu or cuda")

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"errors"
@@ -13,13 +13,17 @@ import (
 	"github.com/espalier-ops/espalier/api/v1alpha1"
 )
 
-// gapFlag takes a fraction or a percentage.
-type gapFlag float64
+// Gap takes a fraction or a percentage.
+type Gap float64
 
-func (g *gapFlag) Type() string   { return "gap" }
-func (g *gapFlag) String() string { return strconv.FormatFloat(float64(*g), 'g', -1, 64) }
+// Type implements [pflag.Value].
+func (g *Gap) Type() string { return "gap" }
 
-func (g *gapFlag) Set(text string) error {
+// String implements [pflag.Value].
+func (g *Gap) String() string { return strconv.FormatFloat(float64(*g), 'g', -1, 64) }
+
+// Set implements [pflag.Value].
+func (g *Gap) Set(text string) error {
 	if number, isPercentage := strings.CutSuffix(text, "%"); isPercentage {
 		text = strings.TrimSpace(number) + "e-2" // dividing by 100 could round to another number than the fraction's
 	}
@@ -27,17 +31,21 @@ func (g *gapFlag) Set(text string) error {
 	if err != nil || math.IsNaN(gap) || math.IsInf(gap, 0) {
 		return errors.New("write a fraction such as 0.008, or a percentage such as 0.8%")
 	}
-	*g = gapFlag(gap)
+	*g = Gap(gap)
 	return nil
 }
 
-// durationFlag takes a time with its units, or a number of seconds. Zero sets no limit.
-type durationFlag v1alpha1.Duration
+// Duration takes a time with its units, or a number of seconds. Zero sets no limit.
+type Duration v1alpha1.Duration
 
-func (d *durationFlag) Type() string   { return "duration" }
-func (d *durationFlag) String() string { return string(*d) }
+// Type implements [pflag.Value].
+func (d *Duration) Type() string { return "duration" }
 
-func (d *durationFlag) Set(text string) error {
+// String implements [pflag.Value].
+func (d *Duration) String() string { return string(*d) }
+
+// Set implements [pflag.Value].
+func (d *Duration) Set(text string) error {
 	if _, err := strconv.ParseFloat(text, 64); err == nil {
 		text += "s"
 	}
@@ -47,7 +55,7 @@ func (d *durationFlag) Set(text string) error {
 	}
 	*d = ""
 	if duration != 0 {
-		*d = durationFlag(duration.String())
+		*d = Duration(duration.String())
 	}
 	return nil
 }
@@ -57,8 +65,8 @@ var (
 	wordStart = regexp.MustCompile(`[A-Z]`)
 )
 
-// inTermsOfFlags replaces each field in a message, such as spec.timeLimit, with the flag that sets it.
-func inTermsOfFlags(flags *pflag.FlagSet, message string) string {
+// InTermsOfFlags replaces each field in a message, such as spec.timeLimit, with the flag that sets it.
+func InTermsOfFlags(flags *pflag.FlagSet, message string) string {
 	return specField.ReplaceAllStringFunc(message, func(field string) string {
 		for _, part := range strings.Split(field, ".") {
 			name := strings.ToLower(wordStart.ReplaceAllString(part, "-$0"))

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"bytes"
@@ -11,8 +11,8 @@ import (
 
 func extension(name string) string { return strings.ToLower(filepath.Ext(name)) }
 
-// answerFiles names the files of a result that --solution takes, for a MILP and for a shop.
-func answerFiles(destination string) []string {
+// AnswerFiles names the files of a result that --solution takes, for a MILP and for a shop.
+func AnswerFiles(destination string) []string {
 	switch extension(destination) {
 	case ".json":
 		return []string{solve.SolutionJSONFile, solve.ScheduleJSONFile}
@@ -22,8 +22,8 @@ func answerFiles(destination string) []string {
 	return []string{solve.SolutionFile, solve.ScheduleFile}
 }
 
-// inFormatOf makes CSV of a MILP's solution if the destination asks for that. A result does not store it, as it is slow to write.
-func inFormatOf(destination, name string, data []byte) ([]byte, error) {
+// InFormatOf makes CSV of a MILP's solution if the destination asks for that. A result does not store it, as it is slow to write.
+func InFormatOf(destination, name string, data []byte) ([]byte, error) {
 	if name != solve.SolutionJSONFile || extension(destination) != ".csv" {
 		return data, nil
 	}
