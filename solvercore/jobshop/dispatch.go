@@ -1,20 +1,21 @@
 package jobshop
 
 import (
-	"container/heap"
 	"math"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/espalier-ops/espalier/solvercore/jobshop/internal/queue"
 )
 
-// Dispatch returns a fair schedule and its makespan at once, always the same for one shop. It simulates the shop
+// Dispatch returns a fair schedule of a plain shop and its makespan at once, always the same for one shop. It simulates the shop
 // floor under several rules for which waiting job a free machine takes, and keeps the best run.
 func (s *Shop) Dispatch() (Schedule, int) {
-	const mostDisturbedRuns, operationBudget = 63, 20_000
+	const maxDisturbedRuns, operationBudget = 63, 20_000
 	random := rand.NewPCG(1, 1)
 	mostWork := func(_, work int) int64 { return -int64(work) }
 	disturbed := func(_, work int) int64 { return -int64(work) * (100 + int64(random.Uint64()%64)) }
-	rules := append([]rule{mostWork}, slices.Repeat([]rule{disturbed}, min(mostDisturbedRuns, operationBudget/s.OperationCount()))...)
+	rules := append([]rule{mostWork}, slices.Repeat([]rule{disturbed}, min(maxDisturbedRuns, operationBudget/s.OperationCount()))...)
 	var best Schedule
 	bestMakespan := math.MaxInt
 	for _, rank := range append(rules, s.slopeRule()) {
@@ -45,12 +46,12 @@ type floor struct {
 	shop     *Shop
 	rank     rule
 	schedule Schedule
-	next     []int   // by job: its first operation not yet started
-	work     []int   // by job: the shortest durations of its operations not yet queued
-	free     []int   // by machine: when its running operation ends
-	booked   []int   // by machine: when its queue will be empty
-	waiting  []queue // by machine
-	events   queue
+	next     []int         // by job: its first operation not yet started
+	work     []int         // by job: the shortest durations of its operations not yet queued
+	free     []int         // by machine: when its running operation ends
+	booked   []int         // by machine: when its queue will be empty
+	waiting  []queue.Queue // by machine
+	events   queue.Queue
 	makespan int
 }
 
@@ -59,7 +60,7 @@ func newFloor(shop *Shop, rank rule) *floor {
 	f := &floor{
 		shop: shop, rank: rank, schedule: shop.NewSchedule(),
 		next: make([]int, jobs), work: make([]int, jobs),
-		free: make([]int, machines), booked: make([]int, machines), waiting: make([]queue, machines),
+		free: make([]int, machines), booked: make([]int, machines), waiting: make([]queue.Queue, machines),
 	}
 	for j, job := range shop.Jobs {
 		for _, operation := range job.Operations {
@@ -76,11 +77,11 @@ func (f *floor) run() (Schedule, int) {
 		f.advance(j, 0)
 	}
 	for len(f.events) > 0 {
-		event := f.events.pop()
-		if machine := event.subject - len(f.shop.Jobs); machine >= 0 {
-			f.serve(machine, int(event.key))
+		event := f.events.Pop()
+		if machine := event.Item - len(f.shop.Jobs); machine >= 0 {
+			f.serve(machine, int(event.Key))
 		} else {
-			f.arrive(event.subject, int(event.key))
+			f.arrive(event.Item, int(event.Key))
 		}
 	}
 	return f.schedule, f.makespan
@@ -90,7 +91,7 @@ func (f *floor) run() (Schedule, int) {
 func (f *floor) advance(job, time int) {
 	f.makespan = max(f.makespan, time)
 	if operations := f.shop.Jobs[job].Operations; f.next[job] < len(operations) {
-		f.events.push(ticket{int64(max(time, operations[f.next[job]].Release)), job})
+		f.events.Push(int64(max(time, operations[f.next[job]].Release)), job)
 	}
 }
 
@@ -110,9 +111,9 @@ func (f *floor) arrive(job, now int) {
 		}
 	}
 	f.booked[best.Machine] = end(best)
-	f.waiting[best.Machine].push(ticket{f.rank(job, f.work[job]), job})
+	f.waiting[best.Machine].Push(f.rank(job, f.work[job]), job)
 	if f.free[best.Machine] <= now {
-		f.events.push(ticket{int64(now), len(f.shop.Jobs) + best.Machine})
+		f.events.Push(int64(now), len(f.shop.Jobs)+best.Machine)
 	}
 }
 
@@ -120,42 +121,16 @@ func (f *floor) serve(machine, now int) {
 	if f.free[machine] > now || len(f.waiting[machine]) == 0 {
 		return
 	}
-	f.free[machine] = f.start(f.waiting[machine].pop().subject, machine, now)
-	f.events.push(ticket{int64(f.free[machine]), len(f.shop.Jobs) + machine})
+	f.free[machine] = f.start(f.waiting[machine].Pop().Item, machine, now)
+	f.events.Push(int64(f.free[machine]), len(f.shop.Jobs)+machine)
 }
 
 // start places a job's next operation and returns its end.
 func (f *floor) start(job, machine, now int) int {
-	duration, _ := f.shop.Jobs[job].Operations[f.next[job]].Duration(machine)
-	f.schedule[job][f.next[job]] = Placement{machine, now}
+	at := Placement{Machine: machine, Start: now}
+	choice, _ := f.shop.Jobs[job].Operations[f.next[job]].Chosen(at)
+	f.schedule[job][f.next[job]] = at
 	f.next[job]++
-	f.advance(job, now+duration)
-	return now + duration
-}
-
-// ticket orders by key, then by subject.
-type ticket struct {
-	key     int64
-	subject int
-}
-
-// queue is a heap with the least ticket first.
-type queue []ticket
-
-func (q *queue) push(t ticket) { heap.Push(q, t) }
-func (q *queue) pop() ticket   { return heap.Pop(q).(ticket) }
-
-func (q *queue) Len() int      { return len(*q) }
-func (q *queue) Swap(i, j int) { (*q)[i], (*q)[j] = (*q)[j], (*q)[i] }
-func (q *queue) Push(t any)    { *q = append(*q, t.(ticket)) }
-
-func (q *queue) Less(i, j int) bool {
-	a, b := (*q)[i], (*q)[j]
-	return a.key < b.key || a.key == b.key && a.subject < b.subject
-}
-
-func (q *queue) Pop() any {
-	last := (*q)[len(*q)-1]
-	*q = (*q)[:len(*q)-1]
-	return last
+	f.advance(job, now+choice.Duration)
+	return now + choice.Duration
 }

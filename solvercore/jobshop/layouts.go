@@ -135,7 +135,7 @@ func parseStandard(h header, body []line, endsInNewline bool) (*Shop, error) {
 			row = row[:len(row)-2]
 		}
 		for pair := range slices.Chunk(row, 2) {
-			routes[j] = append(routes[j], Choice{pair[0], pair[1]})
+			routes[j] = append(routes[j], Choice{Machine: pair[0], Duration: pair[1]})
 		}
 	}
 	// A job may skip machines, so only the missing line end tells a short last job from a damaged one.
@@ -168,7 +168,7 @@ func parseTaillard(h header, body []line) (*Shop, error) {
 	routes := make([][]Choice, h.jobs)
 	for j := range routes {
 		for k, duration := range matrices[0][j] {
-			routes[j] = append(routes[j], Choice{matrices[1][j][k], duration})
+			routes[j] = append(routes[j], Choice{Machine: matrices[1][j][k], Duration: duration})
 		}
 	}
 	shop := FromRoutes(h.machines, routes)
@@ -195,7 +195,7 @@ func parseBrandimarte(h header, body []line) (*Shop, error) {
 			}
 			operation := Operation{Step: step, Choices: make([]Choice, rest[0])}
 			for c := range operation.Choices {
-				operation.Choices[c] = Choice{rest[1+2*c], rest[2+2*c]}
+				operation.Choices[c] = Choice{Machine: rest[1+2*c], Duration: rest[2+2*c]}
 			}
 			rest = rest[1+2*rest[0]:]
 			shop.Jobs[j].Operations = append(shop.Jobs[j].Operations, operation)
@@ -244,6 +244,9 @@ func numberMachines(shop *Shop, lines []line, first int) error {
 func (s *Shop) WriteStandard(w io.Writer) error {
 	if s.Flexible() {
 		return errors.New("the standard layout cannot hold a choice of machines")
+	}
+	if !s.Plain() {
+		return errors.New("the standard layout cannot hold the shop's rules")
 	}
 	out := bufio.NewWriter(w)
 	fmt.Fprintf(out, "%d %d\n", len(s.Jobs), len(s.Machines))

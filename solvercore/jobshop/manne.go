@@ -48,6 +48,9 @@ type use struct{ step, choice int }
 
 // NewManne builds the model, whose objective is the makespan.
 func NewManne(shop *Shop) (*Manne, error) {
+	if !shop.Plain() {
+		return nil, input.Errorf("Manne's model has only the makespan, choices of machine and release times, and this shop has more; use the jobshop engine")
+	}
 	m := &Manne{Model: &milp.Model{Name: "jobshop"}, shop: shop}
 	m.quick, m.horizon = shop.Dispatch()
 	m.makespan = m.Model.AddInteger("makespan", 0, float64(m.horizon), 1)
@@ -220,7 +223,7 @@ func (m *Manne) Schedule(values []float64) (Schedule, int, error) {
 			}
 		}
 		// Rounding half-way starts one way keeps starts a whole duration apart in their order.
-		rough[step.job][step.index] = Placement{step.choices[chosen].Machine, int(math.Floor(values[step.start] + 0.51))}
+		rough[step.job][step.index] = Placement{Machine: step.choices[chosen].Machine, Start: int(math.Floor(values[step.start] + 0.51))}
 	}
 	schedule, _, err := m.shop.Compact(rough)
 	if err != nil {

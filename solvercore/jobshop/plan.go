@@ -78,7 +78,7 @@ func readPlan(name string, r io.Reader) (*Shop, error) {
 		if err != nil {
 			return nil, err
 		}
-		shop.Jobs = append(shop.Jobs, Job{jobs.names[j], operations})
+		shop.Jobs = append(shop.Jobs, Job{Name: jobs.names[j], Operations: operations})
 	}
 	return shop, nil
 }

@@ -105,10 +105,10 @@ const plan = `job,step,operation,machine,duration,release
 func TestPlanKeepsNamesChoicesAndReleases(t *testing.T) {
 	want := &jobshop.Shop{Machines: []string{"Press 1", "Säge", "Press 2"}, Jobs: []jobshop.Job{
 		{Name: "=gear", Operations: []jobshop.Operation{
-			{Step: 1, Name: "cut", Release: 5, Choices: []jobshop.Choice{{1, 3}}},
-			{Step: 2, Name: "drill", Choices: []jobshop.Choice{{0, 4}, {2, 6}}},
+			{Step: 1, Name: "cut", Release: 5, Choices: []jobshop.Choice{{Machine: 1, Duration: 3}}},
+			{Step: 2, Name: "drill", Choices: []jobshop.Choice{{Machine: 0, Duration: 4}, {Machine: 2, Duration: 6}}},
 		}},
-		{Name: "shaft, long", Operations: []jobshop.Operation{{Step: 1, Choices: []jobshop.Choice{{0, 0}}}}},
+		{Name: "shaft, long", Operations: []jobshop.Operation{{Step: 1, Choices: []jobshop.Choice{{}}}}},
 	}}
 	if diff := cmp.Diff(want, mustRead(t, plan)); diff != "" {
 		t.Error(diff)

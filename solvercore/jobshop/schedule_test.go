@@ -13,17 +13,21 @@ import (
 	"github.com/espalier-ops/espalier/solvercore/jobshop/shoptest"
 )
 
+func at(machine, start int) jobshop.Placement {
+	return jobshop.Placement{Machine: machine, Start: start}
+}
+
 func TestCheckNamesTheBrokenRule(t *testing.T) {
 	shop := mustRead(t, "job,machine,duration,release\nA,x,3,1\nA,y,2,\nB,x,4,\nB,y,0,\n")
-	if makespan, err := shop.Check(jobshop.Schedule{{{0, 1}, {1, 7}}, {{0, 4}, {1, 8}}}); err != nil || makespan != 9 {
+	if makespan, err := shop.Check(jobshop.Schedule{{at(0, 1), at(1, 7)}, {at(0, 4), at(1, 8)}}); err != nil || makespan != 9 {
 		t.Errorf("an operation of length zero needs no free machine, but got %d, %v", makespan, err)
 	}
 	for want, schedule := range map[string]jobshop.Schedule{
-		"before its release":     {{{0, 0}, {1, 4}}, {{0, 4}, {1, 8}}},
-		"before the step before": {{{0, 1}, {1, 3}}, {{0, 4}, {1, 8}}},
-		`overlap on machine "x"`: {{{0, 1}, {1, 4}}, {{0, 3}, {1, 8}}},
-		"cannot run it":          {{{1, 1}, {1, 4}}, {{0, 4}, {1, 8}}},
-		"1 operations":           {{{0, 1}}, {{0, 4}, {1, 8}}},
+		"before its release":     {{at(0, 0), at(1, 4)}, {at(0, 4), at(1, 8)}},
+		"before the step before": {{at(0, 1), at(1, 3)}, {at(0, 4), at(1, 8)}},
+		`overlap on machine "x"`: {{at(0, 1), at(1, 4)}, {at(0, 3), at(1, 8)}},
+		"cannot run it":          {{at(1, 1), at(1, 4)}, {at(0, 4), at(1, 8)}},
+		"1 operations":           {{at(0, 1)}, {at(0, 4), at(1, 8)}},
 		"0 jobs":                 {},
 	} {
 		if _, err := shop.Check(schedule); err == nil || !strings.Contains(err.Error(), want) {
@@ -132,7 +136,7 @@ func TestManneStartIsFeasibleAndMapsBack(t *testing.T) {
 func TestManneRefusesAHugeShop(t *testing.T) {
 	routes := make([][]jobshop.Choice, 2100)
 	for j := range routes {
-		routes[j] = []jobshop.Choice{{0, 1}}
+		routes[j] = []jobshop.Choice{{Duration: 1}}
 	}
 	if _, err := jobshop.NewManne(jobshop.FromRoutes(1, routes)); !input.IsError(err) {
 		t.Errorf("got %v", err)

@@ -43,8 +43,8 @@ func (s *Shop) Timetable(schedule Schedule) (*Timetable, error) {
 	for j, job := range s.Jobs {
 		for k, operation := range job.Operations {
 			at := schedule[j][k]
-			duration, _ := operation.Duration(at.Machine)
-			t.Operations = append(t.Operations, Entry{job.Name, operation.Step, operation.Name, s.Machines[at.Machine], at.Start, at.Start + duration})
+			choice, _ := operation.Chosen(at)
+			t.Operations = append(t.Operations, Entry{job.Name, operation.Step, operation.Name, s.Machines[at.Machine], at.Start, at.Start + choice.Duration})
 		}
 	}
 	return t, nil
@@ -145,16 +145,16 @@ func (s *Shop) FromTimetable(t *Timetable) (Schedule, error) {
 		for k, operation := range job.Operations {
 			entry, ok := entries[key{job.Name, operation.Step}]
 			if !ok {
-				return nil, fmt.Errorf("%s is missing from the schedule", describe(job, operation))
+				return nil, fmt.Errorf("%s is missing from the schedule", s.Describe(Index{j, k}))
 			}
 			delete(entries, key{job.Name, operation.Step})
 			c := slices.IndexFunc(operation.Choices, func(c Choice) bool {
 				return s.Machines[c.Machine] == entry.Machine || entry.Machine == "" && len(operation.Choices) == 1
 			})
 			if c < 0 {
-				return nil, fmt.Errorf("%s cannot run on machine %q", describe(job, operation), entry.Machine)
+				return nil, fmt.Errorf("%s cannot run on machine %q", s.Describe(Index{j, k}), entry.Machine)
 			}
-			rough[j][k] = Placement{operation.Choices[c].Machine, entry.Start}
+			rough[j][k] = operation.Place(c, entry.Start)
 		}
 	}
 	for _, entry := range t.Operations {

@@ -15,8 +15,8 @@ import (
 	"github.com/espalier-ops/espalier/solvercore/milp"
 )
 
-// solve also checks what must hold however a solve ends.
-func solve(ctx context.Context, t *testing.T, shop *jobshop.Shop, options Options) *Result {
+// mustSolve also checks what must hold however a solve ends.
+func mustSolve(ctx context.Context, t *testing.T, shop *jobshop.Shop, options Options) *Result {
 	t.Helper()
 	result, err := Solve(ctx, shop, options)
 	if err != nil {
@@ -42,7 +42,7 @@ func randomShop(t *testing.T, size string, index int) *jobshop.Shop {
 func TestAgreesWithBruteForce(t *testing.T) {
 	for seed := range uint64(3000) {
 		shop := shoptest.Odd(seed, 4, 3, 3)
-		result := solve(t.Context(), t, shop, Options{Threads: 1 + int(seed%3), Seed: int64(seed)})
+		result := mustSolve(t.Context(), t, shop, Options{Threads: 1 + int(seed%3), Seed: int64(seed)})
 		if want := shoptest.BruteForce(shop); result.Status != milp.Optimal || result.Objective != float64(want) {
 			t.Fatalf("seed %d: %+v, want %d", seed, result.Outcome, want)
 		}
@@ -61,7 +61,7 @@ func TestNeverContradictsPublishedBounds(t *testing.T) {
 			if quick {
 				options.Nodes = 0
 			}
-			result := solve(t.Context(), t, p.Shop, options)
+			result := mustSolve(t.Context(), t, p.Shop, options)
 			if result.Objective < float64(p.Lower) || result.Bound > float64(p.Upper) || quick && result.Status != milp.Optimal {
 				t.Errorf("%s: %+v, but the optimum lies from %d to %d", p.Name, result.Outcome, p.Lower, p.Upper)
 			}
@@ -72,7 +72,7 @@ func TestNeverContradictsPublishedBounds(t *testing.T) {
 func TestThreadsAgreeWithOne(t *testing.T) {
 	for index := range 6 {
 		shop := randomShop(t, "10x10", index)
-		one, many := solve(t.Context(), t, shop, Options{Threads: 1}), solve(t.Context(), t, shop, Options{Threads: 2 + index/2})
+		one, many := mustSolve(t.Context(), t, shop, Options{Threads: 1}), mustSolve(t.Context(), t, shop, Options{Threads: 2 + index/2})
 		if one.Objective != many.Objective {
 			t.Errorf("shop %d: %v with one thread, and %v with several", index, one.Objective, many.Objective)
 		}
@@ -82,7 +82,7 @@ func TestThreadsAgreeWithOne(t *testing.T) {
 func TestOneThreadAndSeedGiveOneResult(t *testing.T) {
 	for _, options := range []Options{{Threads: 1, Seed: 3}, {Threads: 1, Limits: milp.Limits{Nodes: 9000}}} {
 		shop := randomShop(t, "11x11", 0)
-		a, b := solve(t.Context(), t, shop, options), solve(t.Context(), t, shop, options)
+		a, b := mustSolve(t.Context(), t, shop, options), mustSolve(t.Context(), t, shop, options)
 		a.Elapsed, b.Elapsed = 0, 0
 		if !reflect.DeepEqual(a, b) {
 			t.Errorf("%+v, then %+v", a.Outcome, b.Outcome)
@@ -98,7 +98,7 @@ func TestEveryStopKeepsScheduleAndBound(t *testing.T) {
 		milp.GapLimit:    {Gap: 0.3},
 		milp.MemoryLimit: {MemoryBytes: 1 << 20},
 	} {
-		result := solve(t.Context(), t, shop, Options{Limits: limits})
+		result := mustSolve(t.Context(), t, shop, Options{Limits: limits})
 		if result.Status != want || result.Bound <= 0 || want == milp.GapLimit && result.Gap() > limits.Gap {
 			t.Errorf("%+v, want %s", result.Outcome, want)
 		}
@@ -107,7 +107,7 @@ func TestEveryStopKeepsScheduleAndBound(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	var seen []milp.Progress
-	result := solve(ctx, t, shop, Options{Progress: func(now milp.Progress) {
+	result := mustSolve(ctx, t, shop, Options{Progress: func(now milp.Progress) {
 		if seen = append(seen, now); now.Nodes > 0 {
 			cancel()
 		}
@@ -120,7 +120,7 @@ func TestEveryStopKeepsScheduleAndBound(t *testing.T) {
 func TestIncumbentsImproveUpToTheResult(t *testing.T) {
 	shop := randomShop(t, "10x10", 2)
 	var seen []int
-	result := solve(t.Context(), t, shop, Options{Incumbent: func(schedule jobshop.Schedule, now milp.Progress) {
+	result := mustSolve(t.Context(), t, shop, Options{Incumbent: func(schedule jobshop.Schedule, now milp.Progress) {
 		makespan, err := shop.Check(schedule)
 		if err != nil || float64(makespan) != now.Objective || len(seen) > 0 && makespan >= seen[len(seen)-1] {
 			t.Errorf("a schedule of length %d with %+v, after %v: %v", makespan, now, seen, err)
@@ -134,13 +134,13 @@ func TestIncumbentsImproveUpToTheResult(t *testing.T) {
 
 func TestWarmStart(t *testing.T) {
 	shop := randomShop(t, "10x10", 1)
-	best := solve(t.Context(), t, shop, Options{})
+	best := mustSolve(t.Context(), t, shop, Options{})
 	stopped, cancel := context.WithCancel(t.Context())
 	cancel()
-	if result := solve(stopped, t, shop, Options{Start: best.Schedule}); result.Objective != best.Objective {
+	if result := mustSolve(stopped, t, shop, Options{Start: best.Schedule}); result.Objective != best.Objective {
 		t.Errorf("started at %v, not %v", result.Objective, best.Objective)
 	}
-	if result := solve(stopped, t, shop, Options{Start: best.Schedule[1:]}); len(result.Notes) != 1 || !strings.Contains(result.Notes[0], "refused") {
+	if result := mustSolve(stopped, t, shop, Options{Start: best.Schedule[1:]}); len(result.Notes) != 1 || !strings.Contains(result.Notes[0], "refused") {
 		t.Errorf("notes %q", result.Notes)
 	}
 }
@@ -157,7 +157,7 @@ func TestDegenerateShops(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if result := solve(t.Context(), t, shop, Options{}); result.Objective != want {
+		if result := mustSolve(t.Context(), t, shop, Options{}); result.Objective != want {
 			t.Errorf("%q: %v, want %v", text, result.Objective, want)
 		}
 	}
@@ -167,7 +167,7 @@ func TestDegenerateShops(t *testing.T) {
 }
 
 func TestHugeShopGetsScheduleAndBound(t *testing.T) {
-	result := solve(t.Context(), t, randomShop(t, "1000x100", 0), Options{Threads: 2, Limits: milp.Limits{Nodes: 200}})
+	result := mustSolve(t.Context(), t, randomShop(t, "1000x100", 0), Options{Threads: 2, Limits: milp.Limits{Nodes: 200}})
 	if result.Gap() > 0.15 || len(result.Notes) != 1 {
 		t.Errorf("%+v", result.Outcome)
 	}

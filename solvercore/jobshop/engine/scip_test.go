@@ -39,7 +39,7 @@ func TestAgreesWithManneOnSCIP(t *testing.T) {
 			t.Fatalf("seed %d: %+v: %v", seed, answer.Outcome, err)
 		}
 		_, makespan, err := manne.Schedule(answer.Values)
-		ours := solve(t.Context(), t, shop, Options{Threads: 1})
+		ours := mustSolve(t.Context(), t, shop, Options{Threads: 1})
 		if err != nil || float64(makespan) != answer.Objective || ours.Objective != answer.Objective {
 			t.Fatalf("seed %d: %v, but SCIP has %v and a schedule of length %d: %v", seed, ours.Objective, answer.Objective, makespan, err)
 		}

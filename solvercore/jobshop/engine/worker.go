@@ -1,10 +1,14 @@
 package engine
 
 import (
+	"fmt"
 	"slices"
 
+	"github.com/espalier-ops/espalier/solvercore/jobshop/engine/internal/anneal"
 	"github.com/espalier-ops/espalier/solvercore/jobshop/engine/internal/flat"
+	"github.com/espalier-ops/espalier/solvercore/jobshop/engine/internal/lns"
 	"github.com/espalier-ops/espalier/solvercore/jobshop/engine/internal/prover"
+	"github.com/espalier-ops/espalier/solvercore/jobshop/engine/internal/rules"
 	"github.com/espalier-ops/espalier/solvercore/jobshop/engine/internal/tabu"
 )
 
@@ -12,72 +16,50 @@ import (
 // what to do, which is why one thread repeats exactly.
 const turnWork = 300_000
 
-// warmUpWork, times the square of the number of operations, goes to the tabu search before anything else starts.
-const warmUpWork = 300
-
-// How time is divided when a proof looks near and when it looks far. With a mean glue of 5, proofs take seconds;
-// with one of 7, few end within minutes.
-const (
-	nearGlue, farGlue         = 5.3, 7.5
-	nearSize, farSize         = 400, 1000 // operations
-	nearSearch, farSearch     = 0.25, 0.8 // the tabu search's share of the crew's time
-	nearGuidance, farGuidance = 0.1, 0.7  // the share of restarts that follow the best schedule
-	farProbe                  = 0.4       // the probes' share of one worker's proving
-)
-
-// crew is what the workers share.
-type crew struct {
-	board     *board
-	pool      *tabu.Pool
-	exchange  *prover.Exchange // nil if only one worker proves
-	size      int
-	footprint int64 // of a prover
-}
-
-// The activities of a worker.
-const (
-	searching = iota
-	proving
-	probing
-	activities
-)
-
 // worker is one thread.
 type worker struct {
-	*crew
-	number             int
-	seed               uint64
-	mayProve, mayProbe bool
+	*workerPool
+	number int
+	seed   uint64
+	may    [activities]bool // whether there is memory for an activity's prover
 
-	now      standing
-	credit   [activities]float64 // the work that each activity is owed
-	worked   int64
-	searcher *tabu.Searcher
-	proof    attempt
-	probe    attempt
-	ladder
+	now    bounds
+	credit [activities]float64 // the work that each activity is owed
+	worked int64
+
+	tabu     *tabu.Searcher
+	annealer *anneal.Searcher
+	lns      *lns.Searcher
+	provers  [activities]activeProver
+	probes   probes
 }
 
-// attempt is a prover with what the worker remembers about it.
-type attempt struct {
+// activeProver is a prover with what the worker remembers about it.
+type activeProver struct {
 	*prover.Prover
-	guide *flat.Solution
+	level int   // of the score, which it is trying to lower
 	bytes int64 // as last reported
 }
 
-// ladder is the state of the probes.
-type ladder struct {
+func (a *activeProver) target() int64 { return a.Ceiling()[a.level] }
+
+// probes is the state of destructive lower bounding.
+type probes struct {
 	spent    int64 // on all probes
-	giveUpAt int64 // when the present probe should try an easier deadline
-	stride   int32 // by how much the present probe would raise the bound
+	giveUpAt int64 // when the present probe should try a lower ceiling
+	stride   int64 // by how much the present probe would raise the bound
 }
 
 func (w *worker) run() {
-	turns := [activities]func() (report, int64){w.search, w.prove, w.climb}
+	turns := [activities]func() report{w.anneal, w.prove, w.probe, w.relax}
+	if w.problem.Plain {
+		turns[searching] = w.tabuSearch
+	}
 	var r report
 	for {
 		var goOn bool
-		if w.now, goOn = w.board.post(r); !goOn {
+		w.now, goOn = w.shared.update(r)
+		if !goOn {
 			return
 		}
 		shares := w.shares()
@@ -87,108 +69,124 @@ func (w *worker) run() {
 				next = activity
 			}
 		}
-		var work int64
-		r, work = turns[next]()
-		w.worked += work
-		w.credit[next] -= float64(work)
+		r = turns[next]()
+		w.worked += r.work
+		w.credit[next] -= float64(r.work)
 		for activity, share := range shares {
-			w.credit[activity] += share * float64(work)
+			w.credit[activity] += share * float64(r.work)
 		}
 	}
 }
 
-// remoteness runs from 0, when a proof looks near, to 1, when it looks out of reach.
-func (w *worker) remoteness() float64 {
-	byGlue := (w.now.glue - nearGlue) / (farGlue - nearGlue)
-	if w.board.problem.Flexible {
-		byGlue = 0.6 // choices of machine make glue high even in easy proofs
+func (w *worker) tabuSearch() report {
+	if w.tabu == nil {
+		w.tabu = tabu.NewSearcher(w.tabuPool, w.seed)
 	}
-	bySize := float64(len(w.board.problem.Ops)-nearSize) / (farSize - nearSize)
-	return min(1, max(0, byGlue, bySize))
+	before := w.tabu.Moves()
+	found, work := w.tabu.Run(turnWork, w.now.best.Makespan, int32(w.now.lower[flat.ObjectiveLevel]))
+	return report{found: found, nodes: w.tabu.Moves() - before, work: work}
 }
 
-func (w *worker) blend(near, far float64) float64 { return near + (far-near)*w.remoteness() }
-
-// shares divides this worker's time. The tabu search has it all at first, since that alone settles many shops.
-// Later its share of the whole crew's time falls to the first workers, so that few need a prover.
-func (w *worker) shares() [activities]float64 {
-	ops := int64(len(w.board.problem.Ops))
-	if !w.mayProve || w.worked*int64(w.size) < warmUpWork*ops*min(ops, 5000) {
-		return [activities]float64{searching: 1}
+func (w *worker) anneal() report {
+	if w.annealer == nil {
+		w.annealer = anneal.NewSearcher(w.annealPool, w.seed)
 	}
-	search := min(1, max(0, w.blend(nearSearch, farSearch)*float64(w.size)-float64(w.number)))
-	probe := 0.0
-	if w.mayProbe {
-		probe = (1 - search) * w.blend(0, farProbe)
+	// A turn must outweigh the check of its result.
+	const checkWork = 2000
+	before := w.annealer.Moves()
+	found, work := w.annealer.Run(max(turnWork, checkWork*int64(len(w.problem.Ops))), w.now.best, w.now.level())
+	r := report{nodes: w.annealer.Moves() - before, work: work}
+	if found != nil && w.now.improvedBy(w.problem.Score(found)) && check(w.problem, found) == nil {
+		r.found = found
 	}
-	return [activities]float64{search, 1 - search - probe, probe}
-}
-
-func (w *worker) search() (report, int64) {
-	if w.searcher == nil {
-		w.searcher = tabu.NewSearcher(w.pool, w.seed)
-	}
-	before := w.searcher.Moves()
-	found, work := w.searcher.Run(turnWork, w.now.best.Makespan, w.now.bound)
-	return report{standing: standing{best: found}, nodes: w.searcher.Moves() - before}, work
+	return r
 }
 
 // prove works on showing that nothing beats the best schedule.
-func (w *worker) prove() (report, int64) {
-	r, work := w.pursue(&w.proof, w.now.best.Makespan-1)
-	if w.number == w.size-1 && w.proof.Prover != nil {
-		r.glue = w.proof.Glue()
+func (w *worker) prove() report {
+	r := w.advance(proving, w.now.score[w.now.level()]-1, w.searchTree)
+	if proof := &w.provers[proving]; w.number == w.size-1 && proof.Prover != nil {
+		r.glue = proof.Glue()
 	}
-	return r, work
+	return r
 }
 
-// climb works on refuting a deadline a stride above the bound. Each probe may take as much work as all before it.
+// probe works on refuting a ceiling a stride above the bound. Each probe may take as much work as all before it.
 // Then its stride halves, which keeps what it has learnt.
-func (w *worker) climb() (report, int64) {
-	const leastWork = 20_000_000
-	if w.probe.Prover != nil && w.probe.Deadline() < w.now.bound {
-		w.probe.Prover = nil
+func (w *worker) probe() report {
+	const minWork = 20_000_000
+	level := w.now.level()
+	lower, upper := w.now.lower[level], w.now.score[level]
+	probe, state := &w.provers[probing], &w.probes
+	if probe.Prover != nil && (probe.level != level || probe.target() < lower) {
+		probe.Prover = nil
 	}
-	if w.probe.Prover == nil {
-		w.stride, w.giveUpAt = max(1, (w.now.best.Makespan-w.now.bound)/4), 2*w.spent+leastWork
-	} else if w.spent >= w.giveUpAt {
-		w.stride, w.giveUpAt = max(1, w.stride/2), 2*w.spent
+	if probe.Prover == nil {
+		state.stride, state.giveUpAt = max(1, (upper-lower)/4), 2*state.spent+minWork
+	} else if state.spent >= state.giveUpAt {
+		state.stride, state.giveUpAt = max(1, state.stride/2), 2*state.spent
 	}
-	r, work := w.pursue(&w.probe, min(w.now.bound+w.stride, w.now.best.Makespan)-1)
-	w.spent += work
-	return r, work
+	r := w.advance(probing, min(lower+state.stride, upper)-1, w.searchTree)
+	state.spent += r.work
+	return r
 }
 
-// pursue gives an attempt a turn at a deadline, or at the earlier one that it has already.
-func (w *worker) pursue(a *attempt, deadline int32) (report, int64) {
+// relax works on neighbourhoods of the best schedule.
+func (w *worker) relax() report {
+	if w.lns == nil {
+		w.lns = lns.NewSearcher(w.problem, w.seed)
+	}
+	return w.advance(relaxing, w.now.score[w.now.level()]-1, func(p *prover.Prover) (*flat.Solution, int64) {
+		return w.lns.Run(p, w.now.best, turnWork)
+	})
+}
+
+func (w *worker) searchTree(p *prover.Prover) (*flat.Solution, int64) {
+	return p.Search(turnWork, w.blend(nearGuidance, farGuidance))
+}
+
+// advance gives an activity's prover a turn at a target for the open level, or at the lower one that it has already.
+func (w *worker) advance(activity int, target int64, search func(*prover.Prover) (*flat.Solution, int64)) report {
+	a, level := &w.provers[activity], w.now.level()
+	if a.bytes == 0 { // the memory is reported first, so that a limit can stop the solve before it is taken
+		a.bytes = w.footprint
+		return report{bytes: a.bytes}
+	}
 	var r report
-	var work int64
-	if a.Prover == nil {
-		if a.bytes == 0 { // the board hears of the memory first, so that it can stop the solve before it is taken
-			a.bytes = w.footprint
-			return report{bytes: a.bytes}, 0
-		}
-		a.Prover, a.guide, work = prover.New(w.board.problem, deadline, w.seed), nil, w.footprint/2
-		if a == &w.proof && w.exchange != nil {
-			a.Join(w.exchange)
+	ceiling := w.now.score.Ceiling(level, target)
+	if a.Prover == nil || a.level != level {
+		a.Prover, a.level = prover.New(w.problem, ceiling, w.seed, rules.All...), level
+		r.work = w.footprint / 2
+		if activity == proving && w.exchanges[level] != nil {
+			a.Join(w.exchanges[level])
 		}
 	}
-	if deadline < a.Deadline() {
-		a.Tighten(deadline)
+	if target < a.target() {
+		a.Tighten(ceiling)
 	}
-	if a.guide != w.now.best {
-		a.guide = w.now.best
-		a.Guide(a.guide)
-	}
+	a.Guide(w.now.best)
 	before := a.Decisions()
-	found, searched := a.Search(turnWork, w.blend(nearGuidance, farGuidance))
+	found, work := search(a.Prover)
 	if found != nil {
-		w.pool.Suggest(found)
+		r.found, r.err = w.adopt(found)
 	}
 	if a.Refuted() {
-		r.bound = a.Deadline() + 1
+		r.lower[level] = a.target() + 1
 	}
-	r.best, r.nodes, r.bytes = found, a.Decisions()-before, w.footprint+a.Bytes()-a.bytes
+	r.work += work
+	r.nodes, r.bytes = a.Decisions()-before, w.footprint+a.Bytes()-a.bytes
 	a.bytes += r.bytes
-	return r, work + searched
+	return r
+}
+
+// adopt prepares a prover's schedule for the local search and for the incumbent.
+func (w *worker) adopt(found *flat.Solution) (*flat.Solution, error) {
+	if w.problem.Plain {
+		w.tabuPool.Suggest(found)
+		return found, nil
+	}
+	if err := check(w.problem, found); err != nil {
+		return nil, fmt.Errorf("the job-shop prover made an invalid schedule: %w", err)
+	}
+	return tidy(w.problem, found), nil
 }

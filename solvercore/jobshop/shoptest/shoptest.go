@@ -11,10 +11,9 @@ import (
 	"strings"
 
 	"github.com/espalier-ops/espalier/solvercore/jobshop"
-	"github.com/espalier-ops/espalier/solvercore/table"
 )
 
-// Published is a public instance with the best known bounds on its makespan.
+// Published is a public instance with the best known bounds on its objective.
 type Published struct {
 	Name         string
 	Shop         *jobshop.Shop
@@ -43,12 +42,7 @@ func Flexible(data string) ([]Published, error) {
 }
 
 func load(path string, read func(cell func(column string) string) (*jobshop.Shop, error)) ([]Published, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	rows, err := table.Read(path, file)
+	rows, err := readTable(path)
 	if err != nil {
 		return nil, err
 	}

@@ -39,9 +39,9 @@ func (p *Prices) Bound() int32 { return int32((p.committed + p.total - 1) / p.to
 // findPrices raises the price of busy machines and lowers that of idle ones, in ever smaller steps.
 // The prices are whole numbers, so rounding cannot make a bound wrong.
 func findPrices(problem *Problem) *Prices {
-	const mostRounds, choiceBudget, totalPrice = 400, 5_000_000, 1 << 20
+	const maxRounds, choiceBudget, totalPrice = 400, 5_000_000, 1 << 20
 	idle, choices := idleTimes(problem)
-	rounds := min(mostRounds, 1+choiceBudget/(choices+problem.Machines))
+	rounds := min(maxRounds, 1+choiceBudget/(choices+problem.Machines))
 	weights, busy := slices.Repeat([]float64{1}, problem.Machines), make([]int64, problem.Machines)
 	sum, value := float64(problem.Machines), -1.0
 	var best *Prices
@@ -63,6 +63,9 @@ func findPrices(problem *Problem) *Prices {
 		mean := float64(p.committed) / float64(p.total)
 		if mean > value {
 			best, value = p, mean
+		}
+		if mean == 0 {
+			break
 		}
 		step := 0.5 * math.Pow(0.005, float64(round)/float64(rounds))
 		sum = 0

@@ -22,8 +22,8 @@ type analysis struct {
 }
 
 // learn turns the conflict into a nogood with one literal at its highest level (the first unique implication point),
-// jumps back, and asserts it. It returns false if the conflict needs no decision at all.
-func (p *Prover) learn() bool {
+// jumps back, and asserts it. A conflict that needs no decision ends the search.
+func (p *Prover) learn() {
 	p.conflicts++
 	p.clock = (p.clock + 1) & (1<<30 - 1)
 	level := int32(0)
@@ -32,8 +32,9 @@ func (p *Prover) learn() bool {
 			level = max(level, p.trail[p.locate(l)].level)
 		}
 	}
-	if level == 0 {
-		return false
+	if level == 0 || level == 1 && p.restricted {
+		p.refuted, p.exhausted = level == 0, true
+		return
 	}
 	for len(p.needed) < len(p.trail) {
 		p.needed, p.hopeless = append(p.needed, unmarked), append(p.hopeless, none)
@@ -50,7 +51,8 @@ func (p *Prover) learn() bool {
 			continue
 		}
 		p.needed[at] = unmarked
-		if p.pending--; p.pending == 0 {
+		p.pending--
+		if p.pending == 0 {
 			point = lit{p.trail[at].bound, value}
 			break
 		}
@@ -60,10 +62,11 @@ func (p *Prover) learn() bool {
 	glue, jumpTo := p.assemble(point)
 	p.noteNogood(glue)
 	p.backtrack(jumpTo)
-	if len(p.nogood) == 1 {
-		return p.raise(point.not(), reason{})
+	var why reason
+	if len(p.nogood) > 1 {
+		why = reason{cause: byNogood, a: p.attach(glue, p.nogood)}
 	}
-	return p.raise(point.not(), reason{cause: byNogood, a: p.attach(glue, p.nogood)})
+	p.raise(point.not(), why)
 }
 
 // require marks the events that made the literals hold.
@@ -86,8 +89,8 @@ func (p *Prover) require(lits []lit, level int32) {
 	}
 }
 
-// mostDepth limits how far back a literal is traced to show that a nogood can do without it.
-const mostDepth = 30
+// maxDepth limits how far back a literal is traced to show that a nogood can do without it.
+const maxDepth = 30
 
 // assemble builds the nogood from the implication point and the marked events of earlier levels, less those that the
 // others imply. Taking them in the order of the trail keeps that reasoning free of circles.
@@ -99,7 +102,7 @@ func (p *Prover) assemble(point lit) (glue, jumpTo int32) {
 	for _, at := range p.earlier {
 		e := &p.trail[at]
 		l := lit{e.bound, p.needed[at]}
-		if l.value > p.known[l.bound] && !p.follows(at, l.value, mostDepth) {
+		if l.value > p.known[l.bound] && !p.follows(at, l.value, maxDepth) {
 			kept, p.inGlue[e.level] = append(kept, at), p.clock
 		} else {
 			p.needed[at] = unmarked

@@ -1,8 +1,6 @@
 package prover
 
 import (
-	"slices"
-
 	"github.com/espalier-ops/espalier/solvercore/jobshop/engine/internal/flat"
 )
 
@@ -19,8 +17,9 @@ type branching struct {
 	heap      []int32 // most active first; holds every Boolean that has no value and is not parked
 	parked    []int32 // precedences between operations that are on different machines
 	place     []int32 // in the heap, or none
-	inGuide   []bool  // each Boolean's value in the best schedule
-	guided    bool    // whether this restart follows the guide
+	guide     *flat.Solution
+	inGuide   []bool // each Boolean's value in the guide
+	guided    bool   // whether this restart follows the guide
 }
 
 func (p *Prover) boolean(number int32) bound { return p.firstBoolean + 2*number }
@@ -37,13 +36,14 @@ func (p *Prover) rankBooleans() {
 	p.branching = branching{activity: make([]float64, count), increment: 1, place: make([]int32, count), inGuide: make([]bool, count)}
 	for number := range count {
 		rank := 1.0
-		if b := p.boolean(number); b >= p.firstOrder {
+		if b := p.boolean(number); b >= p.firstOrder && b < p.firstRule {
 			o := &p.orders[b-p.firstOrder]
 			room := p.slack(o)
 			if !p.flexible {
 				room = max(room, p.slack(&p.orders[b+1-p.firstOrder]))
 			}
-			shorter := float64(min(p.op(p.rows[o.source].op).Shortest, p.op(p.rows[o.target].op).Shortest))
+			first, second := p.opsOf(b)
+			shorter := float64(max(1, min(p.op(first).Shortest, p.op(second).Shortest)))
 			rank = shorter / (shorter + float64(max(0, room)))
 		}
 		p.activity[number], p.place[number] = headStart*rank*(1+p.random.Float64()/8), none
@@ -51,15 +51,32 @@ func (p *Prover) rankBooleans() {
 	}
 }
 
+// opsOf returns the operations that a precedence Boolean orders, if it is true.
+func (p *Prover) opsOf(b bound) (first, second int32) {
+	o := &p.orders[b-p.firstOrder]
+	return p.rows[o.source].op, p.rows[o.target].op
+}
+
 // Guide names the schedule to search near.
 func (p *Prover) Guide(solution *flat.Solution) {
-	for number, c := range p.choices {
-		p.inGuide[number] = solution.Choice[p.ops[c.op]].Machine == c.machine
+	if p.refuted || solution == p.guide {
+		return
 	}
-	for b := p.firstOrder; int(b) < len(p.value); b += 2 {
-		o := &p.orders[b-p.firstOrder]
-		first, second := p.ops[p.rows[o.source].op], p.ops[p.rows[o.target].op]
-		p.inGuide[p.numberOf(b)] = solution.Start[first]+solution.Choice[first].Duration <= solution.Start[second]
+	p.guide = solution
+	ends := make([]int32, len(p.ops))
+	for op, i := range p.ops {
+		ends[op] = p.problem.End(solution, i)
+		for b, end := p.choicesOf(int32(op)); b < end; b += 2 {
+			p.inGuide[p.numberOf(b)] = solution.Choice[i] == p.problem.Ops[i].Choices[(b-p.firstChoice[op])/2]
+		}
+	}
+	for b := p.firstOrder; b < p.firstRule; b += 2 {
+		first, second := p.opsOf(b)
+		takeTime := solution.Choice[p.ops[first]].Duration > 0 && solution.Choice[p.ops[second]].Duration > 0
+		p.inGuide[p.numberOf(b)] = takeTime && ends[first] <= solution.Start[p.ops[second]]
+	}
+	for i, boolean := range p.ruleBooleans {
+		p.inGuide[p.numberOf(p.firstRule)+int32(i)] = boolean.holdsIn(solution)
 	}
 }
 
@@ -71,29 +88,37 @@ func (p *Prover) pick() (lit, bool) {
 		if p.value[b]+p.value[b^1] == 0 {
 			continue
 		}
-		if p.flexible && b >= p.firstOrder {
+		isOrder := b >= p.firstOrder && b < p.firstRule
+		if p.flexible && isOrder {
 			// The order of two operations matters only once they are on one machine.
-			o := &p.orders[b-p.firstOrder]
-			ops := [2]int32{p.rows[o.source].op, p.rows[o.target].op}
-			machines := [2]int32{p.machineOf(ops[0]), p.machineOf(ops[1])}
-			if open := slices.Index(machines[:], none); open >= 0 {
-				p.enqueue(number)
-				return p.pickMachine(ops[open]), true
+			first, second := p.opsOf(b)
+			for _, op := range [2]int32{first, second} {
+				if p.chosen(op) == none {
+					p.enqueue(number)
+					return p.pickMachine(op), true
+				}
 			}
-			if machines[0] != machines[1] {
+			if !p.meet(p.op(first).Choices[p.chosen(first)], p.op(second).Choices[p.chosen(second)]) {
 				p.parked = append(p.parked, number)
 				continue
 			}
 		}
-		on := p.inGuide[number]
-		if !p.guided {
+		on := true
+		if p.guided {
+			on = p.inGuide[number]
+		} else if isOrder && !p.flexible {
 			// Trying the tighter way first leads to shallow conflicts, whose short nogoods make a short proof.
-			on = p.flexible || p.slack(&p.orders[b-p.firstOrder]) < p.slack(&p.orders[b+1-p.firstOrder])
+			on = p.slack(&p.orders[b-p.firstOrder]) < p.slack(&p.orders[b+1-p.firstOrder])
 		}
 		if !on {
 			b ^= 1
 		}
 		return truth(b), true
+	}
+	for _, brancher := range p.branchers {
+		if decision, ok := brancher.Branch(p); ok {
+			return decision, true
+		}
 	}
 	return lit{}, false
 }
@@ -112,7 +137,8 @@ func (p *Prover) bump(b bound) {
 // age makes later bumps count for more.
 func (p *Prover) age() {
 	const huge = 1e100
-	if p.increment /= decay; p.increment > huge {
+	p.increment /= decay
+	if p.increment > huge {
 		for i := range p.activity {
 			p.activity[i] /= huge
 		}

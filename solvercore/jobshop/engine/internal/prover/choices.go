@@ -1,13 +1,19 @@
 package prover
 
-import "math"
+import (
+	"math"
+	"slices"
+
+	"github.com/espalier-ops/espalier/solvercore/jobshop/engine/internal/flat"
+)
 
 // This file holds what only flexible shops need.
 
 // choice is what a Boolean for a choice of machine stands for.
 type choice struct {
-	op, machine int32
-	surcharge   int64 // what it costs beyond the operation's cheapest, at the problem's prices
+	op        int32
+	machines  []int32 // that it holds
+	surcharge int64   // what it costs beyond the operation's cheapest, at the problem's prices
 }
 
 func (p *Prover) choiceOf(b bound) *choice { return &p.choices[p.numberOf(b)] }
@@ -17,18 +23,31 @@ func (p *Prover) choicesOf(op int32) (first, end bound) {
 	return p.firstChoice[op], p.firstChoice[op+1]
 }
 
-// machineOf returns an operation's machine, or none if that is still open.
-func (p *Prover) machineOf(op int32) int32 {
+// chosen returns the index of an operation's choice, or none if that is still open.
+func (p *Prover) chosen(op int32) int32 {
 	first, end := p.choicesOf(op)
 	if first == end {
-		return p.machinesOf[op][0]
+		return 0
 	}
 	for b := first; b < end; b += 2 {
 		if p.holds(truth(b)) {
-			return p.choiceOf(b).machine
+			return (b - first) / 2
 		}
 	}
 	return none
+}
+
+// meet reports whether two choices hold one machine, or one resource with a count of one.
+func (p *Prover) meet(a, b flat.Choice) bool {
+	if a.Machine == b.Machine && a.Duration > 0 && b.Duration > 0 {
+		return true
+	}
+	for _, r := range p.problem.Modes[a.Mode].Needs {
+		if p.problem.Counts[r] == 1 && slices.Contains(p.problem.Modes[b.Mode].Needs, r) {
+			return true
+		}
+	}
+	return false
 }
 
 // pickMachine chooses for an operation whose machine is open: the guide's, or else the most active.
@@ -48,8 +67,8 @@ func (p *Prover) pickMachine(op int32) lit {
 	return truth(best)
 }
 
-// leastSurcharge returns what an operation must cost beyond its cheapest, given the machines that it has lost.
-func (p *Prover) leastSurcharge(op int32) int64 {
+// minSurcharge returns what an operation must cost beyond its cheapest, given the machines that it has lost.
+func (p *Prover) minSurcharge(op int32) int64 {
 	first, end := p.choicesOf(op)
 	if first == end {
 		return 0
@@ -66,13 +85,13 @@ func (p *Prover) leastSurcharge(op int32) int64 {
 // propagatePrices keeps the surcharges of all operations within the room that the deadline leaves.
 func (p *Prover) propagatePrices() bool {
 	room := p.problem.Prices.Room(p.deadline)
-	if room >= p.mostSurcharge {
+	if room >= p.maxSurcharge {
 		return true
 	}
 	p.work += int64(len(p.choices)) * priceWork
 	first := len(p.lists)
 	for op := range int32(len(p.ops)) {
-		least := p.leastSurcharge(op)
+		least := p.minSurcharge(op)
 		room -= least
 		for b, end := p.choicesOf(op); b < end && least > 0; b += 2 {
 			if p.choiceOf(b).surcharge < least {
@@ -86,7 +105,7 @@ func (p *Prover) propagatePrices() bool {
 	}
 	why := reason{byList, int32(first), int32(len(p.lists))}
 	for op := range int32(len(p.ops)) {
-		most := room + p.leastSurcharge(op)
+		most := room + p.minSurcharge(op)
 		for b, end := p.choicesOf(op); b < end; b += 2 {
 			if p.choiceOf(b).surcharge > most && !p.ensure(truth(b^1), why) {
 				return false

@@ -16,6 +16,12 @@ func (p *Prover) explain(into []lit, e *event, at, value int32) []lit {
 		if e.b != none {
 			into = append(into, truth(e.b))
 		}
+	case byLink:
+		into = append(into, lit{e.a, value - e.b})
+	case byPropagator:
+		// Filtering in place is safe, as it never writes ahead of its reading.
+		all := p.propagators[e.a].explainer.Explain(p, into, lit{e.bound, value}, e.b, at)
+		into = appendUncertain(all[:len(into)], all[len(into):])
 	case byClash:
 		first, second := p.weakestPair(e.a, e.b^1, 1-p.length(e.a, e.b), at)
 		into = append(into, first, second)
@@ -74,6 +80,10 @@ func (p *Prover) recordConflict(l lit, why reason) {
 		if why.b != none {
 			p.conflict = append(p.conflict, truth(why.b))
 		}
+		return
+	case byLink:
+		source, target := p.weakestPair(why.a, l.bound^1, 1-why.b, now)
+		p.conflict = append(p.conflict[:0], source, target)
 		return
 	case byNogood:
 		least = l.value

@@ -3,10 +3,13 @@ package prover
 import (
 	"math"
 	"slices"
+
+	"github.com/espalier-ops/espalier/solvercore/jobshop/engine/internal/flat"
 )
 
 // This file reasons about all of a machine's operations at once, where arcs see only two. Everything runs in both
-// directions of time: in the mirror, an operation starts at minus its end.
+// directions of time: in the mirror, an operation starts at minus its end. On a machine with a calendar, all times
+// here are working times, so that closed time counts as no room.
 
 // task is an operation on one of its machines.
 type task struct {
@@ -33,9 +36,10 @@ type window struct {
 }
 
 type machine struct {
-	tasks   []task
-	windows [2][]window // by direction, sorted by start; kept between calls, as the order changes little
-	planned [rules]bool // whether it is on the agenda
+	calendar *flat.Calendar
+	tasks    []task
+	windows  [2][]window // by direction, sorted by start; kept between calls, as the order changes little
+	planned  [rules]bool // whether it is on the agenda
 }
 
 func (m *machine) add(t task) {
@@ -74,12 +78,19 @@ func (p *Prover) clearAgenda() {
 	}
 }
 
-func (p *Prover) startsFrom(t *task, direction int, time int32) lit {
+func (p *Prover) startsFrom(m *machine, t *task, direction int, time int32) lit {
+	switch {
+	case m.calendar == nil:
+	case direction == 0:
+		time = m.calendar.Earliest(time)
+	default:
+		time = -m.calendar.Latest(-time)
+	}
 	return lit{t.heads[direction], time + p.lead[t.heads[direction]]}
 }
 
-func (p *Prover) endsBy(t *task, direction int, time int32) lit {
-	return p.startsFrom(t, 1-direction, -time)
+func (p *Prover) endsBy(m *machine, t *task, direction int, time int32) lit {
+	return p.startsFrom(m, t, 1-direction, -time)
 }
 
 // propagateMachine applies the cheapest rule on the agenda to the machine that has waited longest.
@@ -109,6 +120,13 @@ func (p *Prover) sortWindows(m *machine, direction int) {
 		t := &m.tasks[w.task]
 		head, foot := t.heads[direction], t.heads[1-direction]
 		w.start, w.end, w.duration = p.value[head]-p.lead[head], p.lead[foot]-p.value[foot], t.duration
+		switch {
+		case m.calendar == nil:
+		case direction == 0:
+			w.start, w.end = m.calendar.Worked(w.start), m.calendar.Worked(w.end)
+		default:
+			w.start, w.end = -m.calendar.Worked(-w.start), -m.calendar.Worked(-w.end)
+		}
 		if t.present != none && !p.holds(truth(t.present)) {
 			w.duration = 0
 		}
@@ -128,7 +146,8 @@ func (p *Prover) sumPredecessors(m *machine, direction int) bool {
 			continue
 		}
 		crowded := allDone > w.start
-		if allDone = max(allDone, w.start) + w.duration; !crowded {
+		allDone = max(allDone, w.start) + w.duration
+		if !crowded {
 			continue
 		}
 		t := &m.tasks[w.task]
@@ -148,10 +167,14 @@ func (p *Prover) sumPredecessors(m *machine, direction int) bool {
 		first := len(p.lists)
 		for _, other := range windows[from:i] {
 			if before := &m.tasks[other.task]; other.duration > 0 && p.isOn(predecessors, before.bit) {
-				p.lists = append(before.withPresence(p.lists), p.startsFrom(before, direction, windows[from].start), truth(p.precedes(before, t, direction)))
+				p.lists = append(before.withPresence(p.lists), p.startsFrom(m, before, direction, windows[from].start), truth(p.precedes(before, t, direction)))
 			}
 		}
-		if !p.ensure(p.startsFrom(t, direction, done), reason{byEnergy, int32(first), int32(len(p.lists))}) {
+		why := reason{byEnergy, int32(first), int32(len(p.lists))}
+		if m.calendar != nil {
+			why.cause = byList
+		}
+		if !p.ensure(p.startsFrom(m, t, direction, done), why) {
 			return false
 		}
 	}
@@ -162,8 +185,8 @@ func (p *Prover) sumPredecessors(m *machine, direction int) bool {
 // must end by it. If another task cannot also fit in by then, that task goes after them all.
 func (p *Prover) findEdges(m *machine, direction int) bool {
 	windows := m.windows[direction]
-	const mostWork = 10_000_000 // giving up loses only speed, and keeps a machine with very many tasks responsive
-	giveUpAt := p.work + mostWork
+	const maxWork = 10_000_000 // giving up loses only speed, and keeps a machine with very many tasks responsive
+	giveUpAt := p.work + maxWork
 	for _, last := range windows {
 		if last.duration == 0 || p.work > giveUpAt {
 			continue
@@ -185,7 +208,7 @@ func (p *Prover) findEdges(m *machine, direction int) bool {
 			p.conflict = p.explainWindow(p.conflict[:0], m, direction, from, deadline, work, nil)
 			return false
 		}
-		if done+longest <= deadline && !p.flexible {
+		if done+longest <= deadline && !p.problem.Flexible {
 			continue
 		}
 		for i := 0; i < len(windows) && windows[i].start < done; i++ {
@@ -230,7 +253,7 @@ func (p *Prover) tryLast(m *machine, direction int, w *window, deadline int32) b
 	why := reason{cause: byList, a: int32(len(p.lists))}
 	if w.duration == 0 {
 		p.lists = p.explainWindow(p.lists, m, direction, from, deadline, work, w)
-		p.lists = append(p.lists, p.endsBy(t, direction, from+work-1))
+		p.lists = append(p.lists, p.endsBy(m, t, direction, from+work-1))
 		why.b = int32(len(p.lists))
 		return p.ensure(truth(t.present^1), why)
 	}
@@ -259,13 +282,13 @@ func (p *Prover) explainWindow(into []lit, m *machine, direction int, from, dead
 	left := work
 	if extra != nil {
 		t := &m.tasks[extra.task]
-		into, left = append(into, p.startsFrom(t, direction, from)), left-t.duration
+		into, left = append(into, p.startsFrom(m, t, direction, from)), left-t.duration
 	}
 	windows := m.windows[direction]
 	for i := len(windows) - 1; left > 0; i-- {
 		if w := &windows[i]; w != extra && w.duration > 0 && w.end <= deadline {
 			t := &m.tasks[w.task]
-			into = append(t.withPresence(into), p.startsFrom(t, direction, from), p.endsBy(t, direction, from+work-1))
+			into = append(t.withPresence(into), p.startsFrom(m, t, direction, from), p.endsBy(m, t, direction, from+work-1))
 			left -= w.duration
 		}
 	}

@@ -28,14 +28,14 @@ type watch struct {
 // buckets splits the watches of a time bound by value, so that a small rise looks at few of them.
 type buckets struct{ first, origin, shift int32 }
 
-const mostBuckets = 8
+const maxBuckets = 8
 
 func (p *Prover) layOutWatches() {
 	p.buckets = make([]buckets, p.firstBoolean)
 	lists := int32(len(p.value)) // the Booleans' lists go by their bounds
 	for b := range p.buckets {
 		width, shift := -p.value[b^1]-p.value[b], int32(0)
-		for width>>shift >= mostBuckets {
+		for width>>shift >= maxBuckets {
 			shift++
 		}
 		p.buckets[b] = buckets{lists, p.value[b], shift}
@@ -133,7 +133,8 @@ const glueWeight = 300
 func (p *Prover) reduce() {
 	var all, learnt []int32
 	for nogood := int32(0); int(nogood) < len(p.arena); nogood += headerSize + p.size(nogood) {
-		if all = append(all, nogood); p.glue(nogood) > 0 {
+		all = append(all, nogood)
+		if p.glue(nogood) > 0 {
 			learnt = append(learnt, nogood)
 		}
 	}
@@ -152,7 +153,8 @@ func (p *Prover) reduce() {
 		if header[0].value == none {
 			continue
 		}
-		if p.forbid(header[0].value, old[nogood+headerSize:][:header[0].bound]...); len(p.arena) > at {
+		p.forbid(header[0].value, old[nogood+headerSize:][:header[0].bound]...)
+		if len(p.arena) > at {
 			p.arena[at+1].value = header[1].value
 		}
 	}

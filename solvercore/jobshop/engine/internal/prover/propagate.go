@@ -14,6 +14,13 @@ type row struct {
 	possible, on, refused int32 // where the masks start in Prover.masks
 	switches              int32 // where the Booleans of the arcs start in Prover.switches
 	op                    int32
+	links                 []link
+}
+
+// link is an arc that is always on, and has a length of its own.
+type link struct {
+	target bound
+	length int32
 }
 
 // order is what one polarity of a precedence Boolean does.
@@ -21,6 +28,9 @@ type order struct {
 	source, target bound     // of the forward arc that it switches on, or none
 	bits           [2]uint32 // that it sets in Prover.masks
 }
+
+// noOrder stands in for a rule's Boolean. It flips one bit twice.
+var noOrder = order{source: none, target: none}
 
 func (p *Prover) length(source, target bound) int32 { return p.rows[source].lag + p.lead[target] }
 
@@ -41,13 +51,21 @@ func (p *Prover) propagate() bool {
 				return false
 			}
 			if len(p.trail) > suspicious {
-				if suspicious *= 2; p.findCycle() {
+				suspicious *= 2
+				if p.findCycle() {
 					return false
 				}
 			}
 		}
+		if p.anyAwake() {
+			if !p.runPropagator() {
+				return false
+			}
+			continue
+		}
 		if p.pricesStale {
-			if p.pricesStale = false; !p.propagatePrices() {
+			p.pricesStale = false
+			if !p.propagatePrices() {
 				return false
 			}
 			continue
@@ -70,11 +88,18 @@ func (p *Prover) propagateEvent(e *event) bool {
 			return false
 		}
 	case b >= p.firstBoolean:
-		p.disturb(p.choiceOf(b).machine)
+		for _, m := range p.choiceOf(b).machines {
+			p.disturb(m)
+		}
 		p.pricesStale = true
 	case value == p.value[b]: // otherwise a later event will do this
 		if !p.propagateRow(b) {
 			return false
+		}
+	}
+	if p.subscribers != nil {
+		for _, number := range p.subscribers[b] {
+			p.wake(number)
 		}
 	}
 	for list, last := p.watchList(lit{b, old + 1}), p.watchList(lit{b, value}); list <= last; list++ {
@@ -96,6 +121,11 @@ func (p *Prover) propagateRow(source bound) bool {
 	r := &p.rows[source]
 	if r.next != none && !p.push(source, r.next, none) {
 		return false
+	}
+	for _, l := range r.links {
+		if !p.ensure(lit{l.target, p.value[source] + l.length}, reason{byLink, source, l.length}) {
+			return false
+		}
 	}
 	if p.flexible && !p.propagateSum(r.op) {
 		return false
@@ -125,7 +155,8 @@ func (p *Prover) propagateRow(source bound) bool {
 	return true
 }
 
-// findCycle records a conflict if the arcs that are on form a cycle. Durations are positive, so none is feasible.
+// findCycle records a conflict if the arcs that are on form a cycle. Operations that share a machine take time,
+// so none is feasible.
 func (p *Prover) findCycle() bool {
 	const unseen, open, closed = 0, 1, 2
 	state := make([]uint8, len(p.ops))
@@ -146,10 +177,14 @@ func (p *Prover) findCycle() bool {
 		state[op] = open
 		r := &p.rows[p.end(op)]
 		found := r.next != none && follow(r.next, none)
+		for i := 0; i < len(r.links) && !found; i++ {
+			found = follow(r.links[i].target, none)
+		}
 		for k := int32(0); k < 64*r.words && !found; k++ {
 			found = p.isOn(r, k) && follow(r.targets+2*k, p.switches[r.switches+k])
 		}
-		if state[op] = closed; entry == op {
+		state[op] = closed
+		if entry == op {
 			entry = none
 		}
 		return found

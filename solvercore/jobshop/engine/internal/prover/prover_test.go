@@ -12,6 +12,10 @@ import (
 	"github.com/espalier-ops/espalier/solvercore/jobshop/shoptest"
 )
 
+func ceiling(makespan int) flat.Score {
+	return flat.NoScore.Ceiling(flat.ObjectiveLevel, int64(makespan))
+}
+
 // descend minimises with the prover alone, which must then cover what the tabu search usually would.
 func descend(t *testing.T, shop *jobshop.Shop, seed uint64) int {
 	t.Helper()
@@ -21,7 +25,7 @@ func descend(t *testing.T, shop *jobshop.Shop, seed uint64) int {
 	for _, op := range problem.Ops {
 		least = max(least, op.Head+op.Shortest+op.Tail)
 	}
-	p := New(problem, int32(makespan), seed)
+	p := New(problem, ceiling(makespan), seed)
 	p.Guide(problem.FromSchedule(schedule))
 	for best := math.MaxInt; ; {
 		found, _ := p.Search(math.MaxInt32, float64(seed%3)/2)
@@ -32,14 +36,14 @@ func descend(t *testing.T, shop *jobshop.Shop, seed uint64) int {
 			continue
 		}
 		var err error
-		if best, err = shop.Check(problem.ToSchedule(found)); err != nil || best > int(p.Deadline()) {
-			t.Fatalf("seed %d: length %d for a deadline of %d: %v", seed, best, p.Deadline(), err)
+		if best, err = shop.Check(problem.ToSchedule(found)); err != nil || best > int(p.deadline) {
+			t.Fatalf("seed %d: length %d for a deadline of %d: %v", seed, best, p.deadline, err)
 		}
 		if best == int(least) {
 			return best
 		}
 		p.Guide(found)
-		p.Tighten(int32(best) - 1)
+		p.Tighten(ceiling(best - 1))
 	}
 }
 
@@ -86,7 +90,7 @@ func witnesses(shop *jobshop.Shop, problem *flat.Problem, count int, work int64)
 // Each schedule that the prover finds is banned, to keep it learning; witnesses that the ban covers retire.
 func checkNogoods(t *testing.T, name any, problem *flat.Problem, schedules []*flat.Solution, deadline int32, conflicts int64) int {
 	t.Helper()
-	p := New(problem, deadline, 1)
+	p := New(problem, ceiling(int(deadline)), 1)
 	var points [][]int32
 	for _, schedule := range schedules {
 		points = append(points, p.assignment(schedule))
@@ -143,12 +147,12 @@ func TestFindsPublishedOptimaAndRefutesLess(t *testing.T) {
 		if instance.Shop.OperationCount() > 100 || len(instance.Shop.Jobs) > 10 {
 			continue
 		}
-		p := New(flat.New(instance.Shop), int32(instance.Upper), 1)
+		p := New(flat.New(instance.Shop), ceiling(instance.Upper), 1)
 		p.capacity = 100 // so that reductions are covered too
 		if found, _ := p.Search(math.MaxInt64/2, 0); found == nil || int(found.Makespan) != instance.Upper {
 			t.Fatalf("%s: found %v, want %d", instance.Name, found, instance.Upper)
 		}
-		p.Tighten(int32(instance.Upper - 1))
+		p.Tighten(ceiling(instance.Upper - 1))
 		if p.Search(math.MaxInt64/2, 0); !p.Refuted() {
 			t.Errorf("%s: %d was not refuted", instance.Name, instance.Upper-1)
 		}
@@ -157,7 +161,7 @@ func TestFindsPublishedOptimaAndRefutesLess(t *testing.T) {
 
 func TestCycleInWideWindowsIsFoundAtOnce(t *testing.T) {
 	routes := [][]jobshop.Choice{{{Machine: 0, Duration: 1}}, {{Machine: 0, Duration: 1}}, {{Machine: 0, Duration: 1}}}
-	p := New(flat.New(jobshop.FromRoutes(1, routes)), jobshop.MaxHorizon, 1)
+	p := New(flat.New(jobshop.FromRoutes(1, routes)), flat.NoScore, 1)
 	tasks := p.machines[0].tasks
 	for i := range tasks {
 		p.decide(truth(p.precedes(&tasks[i], &tasks[(i+1)%3], 0)))

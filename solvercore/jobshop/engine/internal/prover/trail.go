@@ -22,13 +22,15 @@ const none = -1
 type cause int32
 
 const (
-	decided  cause = iota // a decision, or a fact at the root
-	byNogood              // a: the nogood
-	byArc                 // a: the arc's source; b: the Boolean that switched it on, if any
-	byClash               // a, b: the source and target of the arc that no longer fits
-	bySum                 // a, b: the other two bounds of an operation's start + duration <= end
-	byList                // a, b: a range of Prover.lists
-	byEnergy              // as byList, but the times in the list may fall by as much as the event's
+	decided      cause = iota // a decision, or a fact at the root
+	byNogood                  // a: the nogood
+	byArc                     // a: the arc's source; b: the Boolean that switched it on, if any
+	byClash                   // a, b: the source and target of the arc that no longer fits
+	bySum                     // a, b: the other two bounds of an operation's start + duration <= end
+	byList                    // a, b: a range of Prover.lists
+	byEnergy                  // as byList, but the times in the list may fall by as much as the event's
+	byLink                    // a: the source of a link; b: its length
+	byPropagator              // a: the propagator; b: its note
 )
 
 type reason struct {
@@ -69,9 +71,13 @@ func (p *Prover) raise(l lit, why reason) bool {
 // ensure is raise for a literal that may hold already.
 func (p *Prover) ensure(l lit, why reason) bool { return p.holds(l) || p.raise(l, why) }
 
-func (p *Prover) decide(l lit) {
+func (p *Prover) openLevel() {
 	p.marks = append(p.marks, mark{len(p.trail), len(p.lists), len(p.parked)})
 	p.decisions++
+}
+
+func (p *Prover) decide(l lit) {
+	p.openLevel()
 	p.raise(l, reason{})
 }
 
@@ -93,6 +99,7 @@ func (p *Prover) backtrack(level int32) {
 	}
 	p.trail, p.lists, p.marks, p.propagated = p.trail[:to.events], p.lists[:to.lists], p.marks[:level], to.events
 	p.clearAgenda()
+	p.sleepAll()
 	p.pricesStale = false
 	for _, number := range p.parked[to.parked:] {
 		p.enqueue(number)

@@ -88,7 +88,7 @@ func (g *graph) load(p plan) {
 func (g *graph) store(into *flat.Solution) {
 	into.Makespan = g.problem.Floor
 	for i, machine := range g.machine {
-		into.Place(i, flat.Choice{Machine: machine, Duration: g.nodes[i].duration}, g.nodes[i].start())
+		into.Place(i, flat.Choice{Machine: machine, Duration: g.nodes[i].duration}, g.nodes[i].start(), g.nodes[i].end)
 	}
 }
 

@@ -2,42 +2,32 @@ package tabu
 
 import (
 	"math/rand/v2"
-	"slices"
 	"sync"
 
+	"github.com/espalier-ops/espalier/solvercore/jobshop/engine/internal/elite"
 	"github.com/espalier-ops/espalier/solvercore/jobshop/engine/internal/flat"
 )
 
-const (
-	firstSize, mostSize         = 6, 30
-	firstPatience, mostPatience = 2000, 200_000 // moves without a record
-	childrenPerMember           = 8             // in an epoch
-	spread                      = 0.4           // the first spacing, as a part of the mean distance
-)
+const firstStallLimit, maxStallLimit = 2000, 200_000 // moves without a record
 
-// mostForRandomStarts is the number of operations above which a run from a random schedule takes too long to catch up.
+// maxForRandomStarts is the number of operations above which a run from a random schedule takes too long to catch up.
 // The pool then fills with disturbed copies of the best schedule.
-const mostForRandomStarts = 1000
+const maxForRandomStarts = 1000
 
-// Pool is the population that all searchers share. It lives in epochs, each larger and more patient than the last.
-// An epoch fills the pool from random schedules and then breeds it. Members must keep a distance from better ones,
-// which shrinks to nothing as the epoch ends (Constantino and Segura 2022).
+// Pool is the population that all searchers share. The runs of each epoch are longer than those of the last.
 type Pool struct {
 	problem *flat.Problem
 
-	mutex    sync.Mutex
-	members  []*member
-	best     *member          // of all epochs
-	seeds    []*flat.Solution // found elsewhere, and yet to be searched from
-	size     int
-	patience int64
-	children int // bred in this epoch
-	spacing  int // the distance that members must keep as breeding starts
+	mutex      sync.Mutex
+	population elite.Population[*member]
+	best       *member          // of all epochs
+	seeds      []*flat.Solution // found elsewhere, and yet to be searched from
+	stallLimit int64
 }
 
 // NewPool returns a pool whose first run starts from the given schedule.
 func NewPool(problem *flat.Problem, start *flat.Solution) *Pool {
-	return &Pool{problem: problem, seeds: []*flat.Solution{start}, size: firstSize, patience: max(firstPatience, 10*int64(len(problem.Ops)))}
+	return &Pool{problem: problem, seeds: []*flat.Solution{start}, stallLimit: max(firstStallLimit, 10*int64(len(problem.Ops)))}
 }
 
 // Suggest makes a schedule the start of the next run.
@@ -47,58 +37,34 @@ func (p *Pool) Suggest(solution *flat.Solution) {
 	p.seeds = append(p.seeds[:0], solution)
 }
 
-// next returns where a run should start, and how patient it should be.
+// next returns where a run should start, and how many moves it may make without a record.
 func (p *Pool) next(random *rand.Rand) (plan, int64) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	if len(p.seeds) > 0 {
 		seed := p.seeds[0]
 		p.seeds = p.seeds[1:]
-		return planOf(seed), p.patience
+		return planOf(seed), p.stallLimit
 	}
-	if p.children >= childrenPerMember*p.size {
-		p.members, p.children = nil, 0
-		p.size, p.patience = min(mostSize, p.size*3/2), max(p.patience, min(mostPatience, 2*p.patience))
+	if p.population.NextEpoch() {
+		p.stallLimit = max(p.stallLimit, min(maxStallLimit, 2*p.stallLimit))
 	}
-	if len(p.members) < p.size {
-		if len(p.problem.Ops) > mostForRandomStarts && p.best != nil {
-			return relink(p.problem, p.best, p.best, random), p.patience
-		}
-		return randomPlan(p.problem, random), p.patience
+	if a, b, ok := p.population.Parents(random); ok {
+		return relink(p.problem, a, b, random), p.stallLimit
 	}
-	p.children++
-	parents := random.Perm(len(p.members))
-	return relink(p.problem, p.members[parents[0]], p.members[parents[1]], random), p.patience
+	if len(p.problem.Ops) > maxForRandomStarts && p.best != nil {
+		return relink(p.problem, p.best, p.best, random), p.stallLimit
+	}
+	return randomPlan(p.problem, random), p.stallLimit
 }
 
-// add takes the result of a run. If the pool is then too full, the worse of two members that are too close goes,
-// or else the worst of all.
+// add takes the result of a run.
 func (p *Pool) add(solution *flat.Solution) {
 	newcomer := newMember(p.problem, solution)
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	// Going ahead of its equals lets the pool drift along a plateau.
-	at, _ := slices.BinarySearchFunc(p.members, solution.Makespan, func(m *member, makespan int32) int { return int(m.Makespan - makespan) })
-	p.members = slices.Insert(p.members, at, newcomer)
+	p.population.Add(newcomer)
 	if p.best == nil || solution.Makespan <= p.best.Makespan {
 		p.best = newcomer
 	}
-	if len(p.members) == p.size {
-		total := 0
-		for _, m := range p.members {
-			total += m.distance(newcomer)
-		}
-		p.spacing = int(spread * float64(total/(p.size-1)))
-	}
-	if len(p.members) <= p.size {
-		return
-	}
-	total := childrenPerMember * p.size
-	evicted, closest := p.size, 1+p.spacing*max(0, total-p.children)/total
-	for i, m := range p.members {
-		if distance := m.distance(newcomer); i != at && distance < closest {
-			evicted, closest = max(i, at), distance
-		}
-	}
-	p.members = slices.Delete(p.members, evicted, evicted+1)
 }

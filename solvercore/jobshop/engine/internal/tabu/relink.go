@@ -28,8 +28,10 @@ func newMember(problem *flat.Problem, solution *flat.Solution) *member {
 	return m
 }
 
-// distance is roughly the number of swaps and changes of machine that turn one schedule into the other.
-func (m *member) distance(other *member) int {
+func (m *member) Cost() float64 { return float64(m.Makespan) }
+
+// Distance is roughly the number of swaps and changes of machine that turn one schedule into the other.
+func (m *member) Distance(other *member) int {
 	const changeOfMachine = 4
 	total := 0
 	for op, place := range m.place {
@@ -68,11 +70,11 @@ func randomPlan(problem *flat.Problem, random *rand.Rand) plan {
 // that the goal has the other way round, so every step keeps the jobs in order. Two schedules that are too close to
 // have anything new between them are led off towards a random one instead.
 func relink(problem *flat.Problem, from, to *member, random *rand.Rand) plan {
-	const mostSteps = 10_000_000 // keeps a huge shop responsive
+	const maxSteps = 10_000_000 // keeps a huge shop responsive
 	p, goal := plan{slices.Clone(from.order), slices.Clone(from.Choice)}, plan{to.order, to.Choice}
-	swaps, changeOneIn := from.distance(to)/2, 2
-	if fewest := 2 + len(p.order)/20; swaps < fewest {
-		goal, swaps, changeOneIn = randomPlan(problem, random), fewest, 20
+	swaps, changeOneIn := from.Distance(to)/2, 2
+	if minSwaps := 2 + len(p.order)/20; swaps < minSwaps {
+		goal, swaps, changeOneIn = randomPlan(problem, random), minSwaps, 20
 	}
 	rank := make([]int32, len(p.order))
 	for i, op := range goal.order {
@@ -82,7 +84,7 @@ func relink(problem *flat.Problem, from, to *member, random *rand.Rand) plan {
 			swaps -= 2
 		}
 	}
-	for steps := min(mostSteps, len(p.order)*len(p.order)); swaps > 0 && steps > 0; steps-- {
+	for steps := min(maxSteps, len(p.order)*len(p.order)); swaps > 0 && steps > 0; steps-- {
 		// One operation slides either way until it meets one that it should not pass, or passes one on its machine.
 		at, step := random.IntN(len(p.order)), 2*random.IntN(2)-1
 		for ; at+step >= 0 && at+step < len(p.order); at, steps = at+step, steps-1 {

@@ -6,6 +6,7 @@ import (
 	"math/bits"
 	"math/rand/v2"
 
+	"github.com/espalier-ops/espalier/solvercore/jobshop/engine/internal/elite"
 	"github.com/espalier-ops/espalier/solvercore/jobshop/engine/internal/flat"
 )
 
@@ -18,8 +19,8 @@ const (
 
 const banTableBits = 14
 
-// A move may not be undone for leastTenure moves, and up to tenureSpan more.
-const leastTenure, tenureSpan = 6, 7
+// A move may not be undone for minTenure moves, and up to tenureSpan more.
+const minTenure, tenureSpan = 6, 7
 
 // Searcher is one thread's tabu search. It takes its starting points from a pool, and hands back the best of each run.
 type Searcher struct {
@@ -28,12 +29,12 @@ type Searcher struct {
 	source *rand.PCG
 	random *rand.Rand
 
-	running  bool
-	record   *flat.Solution // the best of this run
-	patience int64          // how many moves a run goes on without a record
-	giveUpAt int64
-	moves    int64
-	work     int64
+	running    bool
+	record     *flat.Solution // the best of this run
+	stallLimit int64          // how many moves a run goes on without a record
+	giveUpAt   int64
+	moves      int64
+	work       int64
 	// bans holds, by hash, the move until which one operation may not go before another, or return to a machine.
 	// A collision only bans a little more.
 	bans [1 << banTableBits]int64
@@ -78,10 +79,10 @@ func (s *Searcher) Run(work int64, toBeat, least int32) (*flat.Solution, int64) 
 
 func (s *Searcher) begin() {
 	var start plan
-	start, s.patience = s.pool.next(s.random)
+	start, s.stallLimit = s.pool.next(s.random)
 	s.load(start)
 	s.store(s.record)
-	s.giveUpAt, s.running = s.moves+s.patience, true
+	s.giveUpAt, s.running = s.moves+s.stallLimit, true
 	s.work += int64(len(s.order)) * relinkWork
 }
 
@@ -93,7 +94,7 @@ func (s *Searcher) step() {
 		s.giveUpAt = s.moves
 		return
 	}
-	until := s.moves + leastTenure + int64(s.below(tenureSpan))
+	until := s.moves + minTenure + int64(s.below(tenureSpan))
 	for i := m.from + 1; i <= m.to; i++ {
 		*s.ban(m.op, s.path[i]) = until
 	}
@@ -106,7 +107,7 @@ func (s *Searcher) step() {
 	s.work += int64(s.move(m.op, m.choice, m.prev, m.next)) * retimeWork
 	if max(s.makespan, s.problem.Floor) < s.record.Makespan {
 		s.store(s.record)
-		s.giveUpAt = s.moves + s.patience
+		s.giveUpAt = s.moves + s.stallLimit
 	}
 }
 
@@ -126,5 +127,5 @@ func (s *Searcher) oneIn(n uint64) bool { return n == 1 || s.below(n) == 0 }
 func Footprint(problem *flat.Problem, searchers int) int64 {
 	const searcher, member = 100, 20 // for each operation
 	ops := int64(len(problem.Ops))
-	return int64(searchers)*(8<<banTableBits+ops*searcher) + ops*member*mostSize
+	return int64(searchers)*(8<<banTableBits+ops*searcher) + ops*member*elite.MaxSize
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/espalier-ops/espalier/solvercore/jobshop/engine/internal/elite"
 	"github.com/espalier-ops/espalier/solvercore/jobshop/engine/internal/flat"
 	"github.com/espalier-ops/espalier/solvercore/jobshop/shoptest"
 )
@@ -18,7 +19,7 @@ func TestMovesKeepTheGraphExact(t *testing.T) {
 		schedule, _ := shop.Dispatch()
 		s := NewSearcher(NewPool(problem, problem.FromSchedule(schedule)), seed)
 		fresh, now := newGraph(problem), problem.NewSolution()
-		for range 2 * firstSize {
+		for range 2 * elite.FirstSize {
 			s.begin()
 			for range 25 {
 				s.step()
