@@ -6,6 +6,9 @@ SHELL := bash
 # An installed SCIP 10 is used if ESPALIER_LIBSCIP names its library.
 ENGINES_LIB = $(if $(ESPALIER_LIBSCIP),$(dir $(ESPALIER_LIBSCIP)),$$(hack/tools.sh engines)/lib)
 
+# Google's storage client then leaves out gRPC's service mesh, which we never use and which slows every start. images/ does the same.
+TAGS := disable_grpc_modules
+
 .PHONY: build solvercore engines demo test test-python lint generate check-generated e2e faults bench dist clean
 
 # The programs in bin/ find the engines through the link lib/, from any folder.
@@ -13,10 +16,10 @@ engines:
 	@target="$(ENGINES_LIB)" && ln -sfn "$$target" lib
 
 solvercore: engines
-	go build -o bin/ ./cmd/solvercore
+	go build -tags $(TAGS) -o bin/ ./cmd/solvercore
 
 build: engines
-	go build -o bin/ ./cmd/...
+	go build -tags $(TAGS) -o bin/ ./cmd/...
 
 demo: solvercore
 	@hack/demo.sh

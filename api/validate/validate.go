@@ -5,21 +5,15 @@ package validate
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
-	"io/fs"
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
-	"k8s.io/kube-openapi/pkg/validation/spec"
 	"k8s.io/kube-openapi/pkg/validation/strfmt"
 	openapi "k8s.io/kube-openapi/pkg/validation/validate"
 	strictjson "sigs.k8s.io/json"
-	"sigs.k8s.io/yaml"
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
-	"github.com/espalier-ops/espalier/config/crd"
 )
 
 // Resource checks a resource's spec. Each problem in the error starts with its field, such as spec.gapLimit.
@@ -33,10 +27,6 @@ func Resource(resource v1alpha1.Resource) error {
 
 // JSON is [Resource] for one that is not decoded yet, and so may hold values of the wrong type.
 func JSON(kind string, data []byte) error {
-	schema, err := schemas[kind]()
-	if err != nil {
-		return err
-	}
 	var object struct {
 		Spec map[string]any `json:"spec"`
 	}
@@ -44,6 +34,10 @@ func JSON(kind string, data []byte) error {
 		return errors.New("spec is required")
 	}
 	dropNulls(object.Spec)
+	schema, err := specSchema(kind, object.Spec)
+	if err != nil {
+		return err
+	}
 	var problems []string
 	for _, problem := range openapi.NewSchemaValidator(schema, nil, "spec", strfmt.Default).Validate(object.Spec).Errors {
 		problems = append(problems, reword(problem.Error()))
@@ -90,39 +84,4 @@ func dropNulls(value any) {
 			dropNulls(inner)
 		}
 	}
-}
-
-// schemas reads each kind's definition when it is first needed.
-var schemas = func() map[string]func() (*spec.Schema, error) {
-	byKind := map[string]func() (*spec.Schema, error){}
-	for _, resource := range v1alpha1.Kinds() {
-		byKind[resource.KindName()] = sync.OnceValues(func() (*spec.Schema, error) { return specSchema(resource.KindName()) })
-	}
-	return byKind
-}()
-
-func specSchema(kind string) (*spec.Schema, error) {
-	names, err := fs.Glob(crd.Files, "*_"+strings.ToLower(kind)+"*")
-	if err != nil || len(names) != 1 {
-		return nil, fmt.Errorf("no schema for %s is built in", kind)
-	}
-	text, err := crd.Files.ReadFile(names[0])
-	if err != nil {
-		return nil, err
-	}
-	var definition struct {
-		Spec struct {
-			Versions []struct {
-				Schema struct {
-					OpenAPIV3Schema struct {
-						Properties struct{ Spec spec.Schema }
-					}
-				}
-			}
-		}
-	}
-	if err := yaml.Unmarshal(text, &definition); err != nil {
-		return nil, err
-	}
-	return &definition.Spec.Versions[0].Schema.OpenAPIV3Schema.Properties.Spec, nil
 }

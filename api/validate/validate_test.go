@@ -3,7 +3,10 @@ package validate
 import (
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"os"
+	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,6 +16,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
 	"sigs.k8s.io/yaml"
+
+	"github.com/espalier-ops/espalier/api/v1alpha1"
+	"github.com/espalier-ops/espalier/config/crd"
 )
 
 const (
@@ -131,11 +137,39 @@ func TestEveryRuleUsesOnlyKnownFunctions(t *testing.T) {
 			visit(schema.Items.Schema)
 		}
 	}
-	for _, read := range schemas {
-		schema, err := read()
-		if err != nil {
-			t.Fatal(err)
+	names, _ := fs.Glob(crd.Files, "*.yaml")
+	for _, resource := range v1alpha1.Kinds() {
+		whole := wholeSchema(t, names, resource.KindName())
+		visit(whole)
+
+		fields := map[string]any{}
+		for name := range whole.Properties {
+			fields[name] = true
 		}
-		visit(schema)
+		if cut, err := specSchema(resource.KindName(), fields); err != nil || !reflect.DeepEqual(cut, whole) {
+			t.Errorf("%s: cutting the definition changed its schema: %v", resource.KindName(), err)
+		}
 	}
+}
+
+// wholeSchema decodes a whole definition, as the API server does.
+func wholeSchema(t *testing.T, names []string, kind string) *spec.Schema {
+	t.Helper()
+	name := names[slices.IndexFunc(names, func(name string) bool { return strings.Contains(name, "_"+strings.ToLower(kind)) })]
+	text, _ := crd.Files.ReadFile(name)
+	var definition struct {
+		Spec struct {
+			Versions []struct {
+				Schema struct {
+					OpenAPIV3Schema struct {
+						Properties struct{ Spec spec.Schema }
+					}
+				}
+			}
+		}
+	}
+	if err := yaml.Unmarshal(text, &definition); err != nil {
+		t.Fatal(err)
+	}
+	return &definition.Spec.Versions[0].Schema.OpenAPIV3Schema.Properties.Spec
 }

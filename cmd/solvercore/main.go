@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/espalier-ops/espalier/cmd/internal/cli"
+	_ "github.com/espalier-ops/espalier/cmd/solvercore/headstart"
 )
 
 func main() {

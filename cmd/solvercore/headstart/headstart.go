@@ -1,0 +1,28 @@
+// Package headstart shortens a small solve, most of which is the start of the process. It works by being imported.
+//
+// Go initialises a package as soon as its imports are ready. This one has few, so it runs before the clouds' clients and the
+// other large packages, whose initialisation takes about as long as loading an engine does.
+package headstart
+
+import (
+	"os"
+	"runtime"
+	"runtime/debug"
+	"slices"
+
+	"github.com/espalier-ops/espalier/solvercore/milp/engines"
+)
+
+func init() {
+	postponeFirstCollection()
+	if args := os.Args[1:]; slices.Index(args, "solve") == 0 || slices.Contains(args, "-AMPL") {
+		go engines.Auto.Engines[0].Version() //nolint:errcheck // the solve reports any fault
+	}
+}
+
+// postponeFirstCollection lets the heap reach 32 MB, not 4, before the usual pace begins. A small solve then needs no collection.
+func postponeFirstCollection() {
+	const percent = 800
+	usual := debug.SetGCPercent(percent)
+	runtime.AddCleanup(new(*byte), func(usual int) { debug.SetGCPercent(usual) }, usual)
+}
