@@ -9,15 +9,22 @@ import (
 	"runtime"
 	"runtime/debug"
 	"slices"
+	"strings"
 
 	"github.com/espalier-ops/espalier/solvercore/milp/engines"
 )
 
 func init() {
 	postponeFirstCollection()
-	if args := os.Args[1:]; slices.Index(args, "solve") == 0 || slices.Contains(args, "-AMPL") {
+	if needsFirstEngine(os.Args[1:]) {
 		go engines.Auto.Engines[0].Version() //nolint:errcheck // the solve reports any fault
 	}
+}
+
+// needsFirstEngine guesses before the flags are parsed. A wrong guess costs only time.
+func needsFirstEngine(args []string) bool {
+	namesAnother := func(arg string) bool { return strings.HasSuffix(arg, "highs") || strings.HasSuffix(arg, "jobshop") }
+	return (slices.Index(args, "solve") == 0 || slices.Contains(args, "-AMPL")) && !slices.ContainsFunc(args, namesAnother)
 }
 
 // postponeFirstCollection lets the heap reach 32 MB, not 4, before the usual pace begins. A small solve then needs no collection.
