@@ -3,10 +3,12 @@
 The libraries' own writers lose too much: the constant, the sense, digits, or names that are keywords.
 """
 
+import gc
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import compress, pairwise
 from math import inf, isfinite, isnan
 from operator import add
 from pathlib import Path
@@ -62,6 +64,18 @@ class Linear:
         self.value.extend(matrix.data.tolist())
 
 
+@contextmanager
+def collection_paused() -> Iterator[None]:
+    """Describing a model makes many objects and no cycles, and each collection would walk the whole model."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
 _UNWRITABLE = re.compile(r"[^\w\[\](){},.#'\0]")
 _BAD_START = re.compile(r"\0(?=[\d\[\](){},.#'\0]|(?i:inf|infinity)\0)")
 
@@ -90,9 +104,18 @@ def write_lp(model: Linear, columns: list[str], rows: list[str], path: Path) -> 
         file.write("\n".join(_terms(model.cost, columns)))
         file.write("\nSubject To\n")
         file.write("".join(_rows(model, columns, rows)))
+        binaries = [j for j in model.integers if model.lower[j] == 0 and model.upper[j] == 1]
+        bounded = [True] * len(columns)
+        for j in binaries:
+            bounded[j] = False
         file.write("Bounds\n")
-        file.write("".join(_bounds(model, columns)))
-        for heading, listed in (("General", model.integers), ("Semi-continuous", model.semi_continuous)):
+        file.write("".join(_bounds(model, columns, compress(range(len(columns)), bounded))))
+        generals = [j for j in model.integers if bounded[j]]
+        for heading, listed in (
+            ("Binary", binaries),
+            ("General", generals),
+            ("Semi-continuous", model.semi_continuous),
+        ):
             if listed:
                 file.write(heading + "\n " + "\n ".join(map(columns.__getitem__, listed)) + "\n")
         if model.sets:
@@ -104,7 +127,8 @@ def write_lp(model: Linear, columns: list[str], rows: list[str], path: Path) -> 
 
 
 def _terms(values: list[float], names: Iterable[str]) -> list[str]:
-    text = {value: f" {float(value):+} " for value in set(values)}  # most models have few distinct numbers
+    # Most models have few distinct numbers.
+    text = {value: f" {float(value):+}".removesuffix(".0") + " " for value in set(values)}
     return list(map(add, map(text.__getitem__, values), names))
 
 
@@ -127,10 +151,11 @@ def _rows(model: Linear, columns: list[str], names: list[str]) -> Iterator[str]:
             yield f"{label} {lower} <={total or ' 0'} <= {upper}\n"
 
 
-def _bounds(model: Linear, columns: list[str]) -> Iterator[str]:
-    for name, lower, upper in zip(columns, model.lower, model.upper, strict=True):
+def _bounds(model: Linear, names: list[str], columns: Iterable[int]) -> Iterator[str]:
+    for j in columns:
+        lower, upper = model.lower[j], model.upper[j]
         if lower != 0 or upper != inf:
-            yield f" {lower} <= {name} <= {upper}\n"
+            yield f" {lower} <= {names[j]} <= {upper}\n"
 
 
 def _check_numbers(model: Linear) -> None:

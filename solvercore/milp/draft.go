@@ -50,6 +50,9 @@ func (d *draft) plain(line []byte, keep func(rune) bool) []byte {
 }
 
 func (d *draft) addColumn(name []byte) int32 {
+	if count := len(d.model.Columns); count == cap(d.model.Columns) { // append would grow by only a quarter
+		d.model.Columns = slices.Grow(d.model.Columns, count)
+	}
 	j := int32(d.model.AddContinuous(string(name), 0, Inf, 0))
 	d.columns[d.model.Columns[j].Name] = j
 	d.given = append(d.given, givenBounds{})

@@ -51,6 +51,9 @@ func lpSectionAt(text []byte) (section lpSection, length int) {
 			if 'A' <= c && c <= 'Z' {
 				c += 'a' - 'A'
 			}
+			if c < 'a' && c != '.' && c != '-' || c > 'z' { // as in most names, and in no keyword
+				return section, length
+			}
 			words = append(words, c)
 		}
 		if found := lpSections[string(words)]; found != lpNone {

@@ -14,9 +14,10 @@ import (
 // lpReader parses CPLEX's LP format. Each method starts on its first token and stops on the one after its last.
 type lpReader struct {
 	lpTokens
-	terms     []Term // of the last sum
-	numbers   int    // how many plain numbers that sum had
-	compounds []compound
+	terms      []Term // of the last sum
+	numbers    int    // how many plain numbers that sum had
+	compounds  []compound
+	lastColumn int32
 }
 
 func readLP(d *draft) (*Model, error) {
@@ -137,9 +138,20 @@ func (r *lpReader) readObjective() (err error) {
 
 // column returns the column that the token names, which need not have been seen before.
 func (r *lpReader) column() int32 {
-	if j, known := r.columns[string(r.token)]; known {
-		return j
+	// Programs write columns mostly in order, and a look at the next is much faster than one in a large map.
+	if next := r.lastColumn + 1; int(next) < len(r.model.Columns) && r.model.Columns[next].Name == string(r.token) {
+		r.lastColumn = next
+		return next
 	}
+	j, known := r.columns[string(r.token)]
+	if !known {
+		j = r.newColumn()
+	}
+	r.lastColumn = j
+	return j
+}
+
+func (r *lpReader) newColumn() int32 {
 	j := r.addColumn(r.token)
 	if name := r.model.Columns[j].Name; operands(name) != nil {
 		r.compounds = append(r.compounds, compound{j, r.number})

@@ -1,13 +1,14 @@
 """PuLP 3 and 4."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from itertools import repeat
 from math import inf
 from typing import Any
 
 import pulp
 
 from .. import _program
-from .._linear import Linear
+from .._linear import Linear, collection_paused
 from .._result import Result
 from .._solve import solve_linear
 
@@ -52,20 +53,20 @@ class PuLP(pulp.LpSolver):
     def actualSolve(self, lp: Any, **_: Any) -> Any:
         start = pulp.apis.core.clocks() if _VERSION_4 else None
         lp.checkDuplicateVars()
-        variables = lp.exported_variables() if _VERSION_4 else lp.variables()
-        constraints = {row.name: row for row in lp.constraints()} if _VERSION_4 else lp._constraints
-        model = _describe(lp, variables, constraints)
+        with collection_paused():
+            translation = _Translation4(lp) if _VERSION_4 else _Translation3(lp)
+        model = translation.model
         if not self.mip:
             model.integers = []
         settings = self.settings | {"progress": bool(self.msg)}
         if self.timeLimit is not None:
             settings["time_limit"] = self.timeLimit
         if self.warm_start:
-            settings["warm_start"] = {v.name: v.varValue for v in variables if v.varValue is not None}
+            settings["warm_start"] = {v.name: v.varValue for v in lp.variables() if v.varValue is not None}
 
         def load(result: Result) -> None:
             self.result = result
-            _load(result, model, variables, list(constraints.values()))
+            translation.load(result)
 
         result = solve_linear(model, settings, load)
         if _VERSION_4:
@@ -76,45 +77,87 @@ class PuLP(pulp.LpSolver):
         return lp.status
 
 
-def _describe(lp: Any, variables: list[Any], constraints: Mapping[str, Any]) -> Linear:
-    model = Linear(name=lp.name, maximize=lp.sense == pulp.LpMaximize, constant=lp.objective.constant)
-    model.column_names = [variable.name for variable in variables]
-    model.lower = [-inf if (bound := variable.lowBound) is None else bound for variable in variables]
-    model.upper = [inf if (bound := variable.upBound) is None else bound for variable in variables]
-    model.integers = [j for j, variable in enumerate(variables) if variable.cat != pulp.LpContinuous]
-    model.cost = [0.0] * len(variables)
-    position = {name: j for j, name in enumerate(model.column_names)}
-    for variable, cost in lp.objective.items():
-        model.cost[position[variable.name]] = cost
-    for name, constraint in constraints.items():
-        side, sense, terms = -constraint.constant, constraint.sense, constraint.items()
-        lower = -inf if sense == pulp.LpConstraintLE else side
-        upper = inf if sense == pulp.LpConstraintGE else side
-        model.add_row(name, lower, upper, [position[v.name] for v, _ in terms], [value for _, value in terms])
-    for kind, groups in enumerate(_sets(lp), start=1):
-        model.sets += [(kind, [(position[name], weight) for name, weight in group.items()]) for group in groups]
-    return model
+class _Translation3:
+    def __init__(self, lp: Any) -> None:
+        self.variables, self.constraints = lp.variables(), list(lp._constraints.values())
+        self.model = model = Linear(name=lp.name, maximize=lp.sense == pulp.LpMaximize, constant=lp.objective.constant)
+        model.column_names = [variable.name for variable in self.variables]
+        model.lower = [-inf if variable.lowBound is None else variable.lowBound for variable in self.variables]
+        model.upper = [inf if variable.upBound is None else variable.upBound for variable in self.variables]
+        model.integers = [j for j, variable in enumerate(self.variables) if variable.cat != pulp.LpContinuous]
+        position = {name: j for j, name in enumerate(model.column_names)}
+        model.cost = [0.0] * len(position)
+        for variable, cost in lp.objective.items():
+            model.cost[position[variable.name]] = cost
+        for name, row in lp._constraints.items():
+            lower = -inf if row.sense == pulp.LpConstraintLE else -row.constant
+            upper = inf if row.sense == pulp.LpConstraintGE else -row.constant
+            terms = row.items()
+            model.add_row(name, lower, upper, [position[v.name] for v, _ in terms], [value for _, value in terms])
+        for kind, groups in ((1, lp.sos1), (2, lp.sos2)):
+            model.sets += [(kind, [(position[v.name], w) for v, w in group.items()]) for group in groups.values()]
+
+    def load(self, result: Result) -> None:
+        for variable, value, cost in zip(self.variables, *_column_answers(result), strict=False):
+            variable.varValue, variable.dj = value, cost
+        for constraint, slack, dual in zip(self.constraints, *_row_answers(result, self.model), strict=False):
+            constraint.slack, constraint.pi = slack, dual
 
 
-def _sets(lp: Any) -> Any:
-    """Return the sets of type 1 and those of type 2, each with the weights by name."""
-    if _VERSION_4:
-        return lp._sos_lists_for_mps_dataclass() if lp.has_sos() else ()
-    return [[{v.name: w for v, w in group.items()} for group in groups.values()] for groups in (lp.sos1, lp.sos2)]
+class _Translation4:
+    """Reads PuLP 4's Rust core. Wrapping each of its objects, as the public methods do, takes longer than many solves."""
+
+    def __init__(self, lp: Any) -> None:
+        core, kinds = lp._model, pulp._rustcore
+        used = core.used_variable_ids()
+        self.variables, self.constraints = core.list_variables_by_ids(used), core.list_constraints()
+        self.model = model = Linear(name=lp.name, maximize=lp.sense == pulp.LpMaximize, constant=lp.objective.constant)
+        model.column_names = [variable.name for variable in self.variables]
+        model.lower = [variable.lb for variable in self.variables]
+        model.upper = [variable.ub for variable in self.variables]
+        continuous = kinds.Category.Continuous
+        model.integers = [j for j, variable in enumerate(self.variables) if variable.category != continuous]
+        position = [0] * core.num_variables
+        for j, identity in enumerate(used):
+            position[identity] = j
+        model.cost = [0.0] * len(used)
+        for variable, cost in core.get_objective().items():
+            model.cost[position[variable.id()]] = cost
+        for row in self.constraints:
+            lower = -inf if row.sense == kinds.Sense.LessEqual else row.rhs
+            upper = inf if row.sense == kinds.Sense.GreaterEqual else row.rhs
+            terms = row.items()
+            model.add_row(row.name, lower, upper, [position[v.id()] for v, _ in terms], [value for _, value in terms])
+        model.sets = [(kind, [(position[i], w) for i, w in members]) for kind, _, members in core.sos_export()]
+
+    def load(self, result: Result) -> None:
+        for variable, value, cost in zip(self.variables, *_column_answers(result), strict=False):
+            variable.set_value(value)
+            if cost is not None:
+                variable.set_dj(cost)
+        for constraint, slack, dual in zip(self.constraints, *_row_answers(result, self.model), strict=False):
+            if slack is not None:
+                constraint.set_slack(slack)
+            if dual is not None:
+                constraint.set_pi(dual)
 
 
-def _load(result: Result, model: Linear, variables: list[Any], constraints: list[Any]) -> None:
-    """With no solution, clear the last one."""
-    absent = [None] * len(variables)
-    for variable, value in zip(variables, result.columns.get("value", absent), strict=True):
-        variable.varValue = value if value is None else float(value)
-    for variable, cost in zip(variables, result.columns.get("reducedCost", ()), strict=False):
-        variable.dj = cost
-    for constraint, dual in zip(constraints, result.rows.get("dual", ()), strict=False):
-        constraint.pi = dual
-    for i, activity in enumerate(result.rows.get("activity", ())):
-        side = model.row_upper[i] if model.row_lower[i] == -inf else model.row_lower[i]
-        constraints[i].slack = side - activity  # as with PuLP's own solver
+Answers = Iterable[float | None]
+
+
+def _column_answers(result: Result) -> tuple[Answers, Answers]:
+    """Return the values and the reduced costs. Where there are none, None clears the last solve's."""
+    values = map(float, result.columns["value"]) if result.has_solution else repeat(None)
+    return values, result.columns.get("reducedCost", repeat(None))
+
+
+def _row_answers(result: Result, model: Linear) -> tuple[Answers, Answers]:
+    """Return the duals after the slacks, which for PuLP's own solver are the side less the activity."""
+    if not result.has_solution:
+        return repeat(None), repeat(None)
+    rows = zip(model.row_lower, model.row_upper, result.rows["activity"], strict=True)
+    slacks = ((upper if lower == -inf else lower) - activity for lower, upper, activity in rows)
+    return slacks, result.rows.get("dual", repeat(None))
 
 
 def _status_3(result: Result) -> tuple[int, int]:

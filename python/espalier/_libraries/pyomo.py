@@ -14,7 +14,7 @@ from pyomo.opt import Solution, SolutionStatus, SolverFactory, SolverResults, So
 from pyomo.repn import generate_standard_repn
 
 from .. import _program
-from .._linear import Linear
+from .._linear import Linear, collection_paused
 from .._program import InputError
 from .._result import Result
 from .._solve import solve_linear
@@ -35,10 +35,11 @@ class _Translation:
         self.variables: list[Any] = []
         self.constraints: list[Any] = []
         self._position: dict[int, int] = {}
-        costs = self._add_objective()
-        self._add_constraints()
-        self._add_sets()
-        self._add_variables(costs)
+        with collection_paused():
+            costs = self._add_objective()
+            self._add_constraints()
+            self._add_sets()
+            self._add_variables(costs)
 
     def _columns(self, variables: Any) -> list[int]:
         position = self._position
