@@ -20,6 +20,10 @@ func TestImportsPointOneWay(t *testing.T) {
 		{`^solvercore/run\b`, `^$`, `^controllers|k8s\.io/client-go`},
 		{`^solvercore/(run|report)\b`, `^$`, `^solvercore/tethernet`},
 		{`^solvercore/run/`, `^$`, `^solvercore/run(/(solve|train|study))?$`},
+		// A solve links no trainer, and the trainer knows no part and no engine by name.
+		{`^solvercore/(run/solve|report|policy|policy/parts)$`, `^$`, `^solvercore/(task|policy/(train|tune|methods))\b|/imitate$`},
+		{`^solvercore/(task|policy(/(train|tune|trial|learn|past))?)$`, `^$`, `^solvercore/(policy/(parts|methods)|milp/(scip|highs|engines))\b`},
+		{`^solvercore/milp\b`, `^$`, `^solvercore/(policy|task)\b`},
 		{`^(controllers|gpuagent|cmd/manager|cmd/gpu-agent)\b`, `^$`, `^solvercore/`},
 		{`^api/`, `^$`, `^(controllers|solvercore)\b|client-go|controller-runtime`},
 	} {

@@ -1,11 +1,13 @@
 package main
 
 import (
+	"os"
+
 	"github.com/spf13/cobra"
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
 	"github.com/espalier-ops/espalier/cmd/internal/cli"
-	"github.com/espalier-ops/espalier/solvercore/policy"
+	"github.com/espalier-ops/espalier/solvercore/policy/train"
 	"github.com/espalier-ops/espalier/solvercore/run"
 )
 
@@ -25,12 +27,12 @@ func newTrain() *cobra.Command {
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			job.Name, branching.Instances.URI = cli.ResourceName(common.copyTo), args[0]
-			return common.run(cmd, &job, run.Options{MoreInstances: args[1:]}, v1alpha1.PolicyFile)
+			return common.run(cmd, &job, run.Options{MoreInstances: args[1:], Policy: policyAt(common.copyTo)}, v1alpha1.PolicyFile)
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&common.copyTo, "out", "", "write the policy to this `FILE`")
-	spec.Budget = v1alpha1.Duration(policy.DefaultBudget.String())
+	flags.StringVar(&common.copyTo, "out", "", "write the policy to this `FILE`, unless it holds a faster one")
+	spec.Budget = v1alpha1.Duration(train.DefaultBudget.String())
 	flags.Var((*cli.Duration)(&spec.Budget), "budget", "wall-clock time for the whole training")
 	flags.Var((*cli.Gap)(&branching.GapLimit), "gap", "the gap at which your solves stop, such as 0.008 or 0.8%")
 	flags.StringVar(&branching.Method, "method", "auto", "auto keeps only what proves faster; no-network is auto without the network; paper always keeps the published network")
@@ -41,4 +43,12 @@ func newTrain() *cobra.Command {
 	common.addFlags(cmd)
 	cobra.CheckErr(cmd.MarkFlagRequired("out"))
 	return cmd
+}
+
+// policyAt returns the file as the policy in service, which a new one must beat. It returns nil if there is none.
+func policyAt(name string) *v1alpha1.StoredPolicy {
+	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
+		return nil
+	}
+	return &v1alpha1.StoredPolicy{URI: name}
 }

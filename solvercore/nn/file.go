@@ -35,23 +35,35 @@ const (
 // Tensors are a file's contents, before the network that they belong to is known.
 type Tensors map[string]safetensors.TensorView
 
-// Encode writes a description and weights, which may be nil.
+// Encode writes a description and weights.
 func (f Format) Encode(description any, w *Weights) ([]byte, error) {
-	text, err := json.Marshal(description)
+	tensors, err := w.Tensors()
 	if err != nil {
 		return nil, err
 	}
+	return f.EncodeTensors(description, tensors)
+}
+
+// Tensors returns the weights by the names of their parameters.
+func (w *Weights) Tensors() (Tensors, error) {
 	tensors := Tensors{}
-	if w != nil {
-		for _, parameter := range w.network.Parameters() {
-			data, err := binary.Append(nil, binary.LittleEndian, w.Get(parameter.Value).Data)
-			if err != nil {
-				return nil, err
-			}
-			if tensors[parameter.Name], err = safetensors.NewTensorView(safetensors.F32, parameter.shape(), data); err != nil {
-				return nil, err
-			}
+	for _, parameter := range w.network.Parameters() {
+		data, err := binary.Append(nil, binary.LittleEndian, w.Get(parameter.Value).Data)
+		if err != nil {
+			return nil, err
 		}
+		if tensors[parameter.Name], err = safetensors.NewTensorView(safetensors.F32, parameter.shape(), data); err != nil {
+			return nil, err
+		}
+	}
+	return tensors, nil
+}
+
+// EncodeTensors writes a description and any tensors.
+func (f Format) EncodeTensors(description any, tensors Tensors) ([]byte, error) {
+	text, err := json.Marshal(description)
+	if err != nil {
+		return nil, err
 	}
 	return safetensors.Serialize(map[string]safetensors.TensorView(tensors), map[string]string{
 		formatKey: f.Name, versionKey: strconv.Itoa(f.Version), f.DescriptionKey: string(text), checksumKey: tensors.checksum(string(text)),

@@ -1,62 +1,127 @@
 package policy
 
 import (
+	"encoding/json"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/espalier-ops/espalier/solvercore/input"
+	"github.com/espalier-ops/espalier/solvercore/milp/driver"
 	"github.com/espalier-ops/espalier/solvercore/nn"
-	"github.com/espalier-ops/espalier/solvercore/policy/allowed"
-	"github.com/espalier-ops/espalier/solvercore/policy/gcnn"
 )
 
-// MaxFileBytes is the size past which a file is not taken for a policy. One with a network has about 260 KiB.
-const MaxFileBytes = 16 << 20
+// MaxFileBytes is the size past which a file is not taken for a policy. A network takes about 260 KiB.
+const MaxFileBytes = 64 << 20
 
-var fileFormat = nn.Format{Name: "espalier-policy", Version: 1, DescriptionKey: "policy"}
+var fileFormat = nn.Format{Name: "espalier-policy", Version: 2, DescriptionKey: "policy"}
+
+// description is a file's JSON. Version 1 had no list of parts.
+type description struct {
+	*Policy
+	Parts []storedPart `json:"parts"`
+}
+
+// storedPart has its tensors under names that begin with its kind and a slash.
+type storedPart struct {
+	Kind string          `json:"kind"`
+	Data json.RawMessage `json:"data"`
+}
 
 // Encode returns the policy as a safetensors file.
 func (p *Policy) Encode() ([]byte, error) {
-	if p.Network == nil {
-		return fileFormat.Encode(p, nil)
+	stored, all := description{Policy: p, Parts: []storedPart{}}, nn.Tensors{}
+	for _, part := range p.Parts {
+		data, tensors, err := part.Encode()
+		if err != nil {
+			return nil, err
+		}
+		text, err := json.Marshal(data)
+		if err != nil {
+			return nil, err
+		}
+		stored.Parts = append(stored.Parts, storedPart{part.Kind(), text})
+		for name, tensor := range tensors {
+			all[part.Kind()+"/"+name] = tensor
+		}
 	}
-	return fileFormat.Encode(p, p.Network.weights)
+	return fileFormat.EncodeTensors(stored, all)
 }
 
-// Decode reads a policy file's contents. Any failure is an [input.Error] that calls the file name.
-func Decode(name string, data []byte) (*Policy, error) {
-	p, err := decode(data)
+// Kind is a kind of [Part].
+type Kind interface {
+	Name() string
+	// Decode reads and checks what [Part.Encode] returned. Its errors read on from the file's name.
+	Decode(Stored) (Part, error)
+}
+
+// Stored is a part as a file holds it.
+type Stored struct {
+	Data    json.RawMessage
+	Tensors nn.Tensors
+	// Engine is the policy's.
+	Engine driver.Engine
+}
+
+// Reader decodes policy files.
+type Reader struct {
+	Kinds []Kind
+	// Solver has every engine that a policy may name.
+	Solver driver.Solver
+	// Upgrade adds the engine and the parts to a policy of format version 1, given its description and tensors.
+	Upgrade func(p *Policy, description json.RawMessage, tensors nn.Tensors) error
+}
+
+// Decode reads a file's contents. Any failure is an [input.Error] that calls the file name.
+func (r Reader) Decode(name string, data []byte) (*Policy, error) {
+	p, err := r.decode(data)
 	if err != nil {
 		return nil, input.Errorf("policy %s: %w", name, err)
 	}
 	return p, nil
 }
 
-func decode(data []byte) (*Policy, error) {
+func (r Reader) decode(data []byte) (*Policy, error) {
 	if len(data) > MaxFileBytes {
 		return nil, fmt.Errorf("it is larger than %d MiB, so it is not a policy", MaxFileBytes>>20)
 	}
-	p := &Policy{}
-	tensors, err := fileFormat.Decode(data, p)
+	var text json.RawMessage
+	tensors, err := fileFormat.Decode(data, &text)
 	if err != nil {
 		return nil, err
 	}
-	if err := allowed.Check(p.Settings); err != nil {
-		return nil, err
+	p := &Policy{}
+	stored := description{Policy: p}
+	if err := json.Unmarshal(text, &stored); err != nil {
+		return nil, fmt.Errorf("its description is invalid: %w", err)
 	}
-	if p.Start != nil {
-		if err := p.Start.Validate(); err != nil {
-			return nil, err
+	if stored.Parts == nil {
+		return p, r.Upgrade(p, text, tensors)
+	}
+	engine := r.Solver.Engine(p.Engine)
+	if engine == nil && (p.Engine != "" || len(stored.Parts) > 0) {
+		return nil, fmt.Errorf("it is for the engine %q, which this program lacks; upgrade Espalier", p.Engine)
+	}
+	for _, s := range stored.Parts {
+		at := slices.IndexFunc(r.Kinds, func(kind Kind) bool { return kind.Name() == s.Kind })
+		if at < 0 {
+			return nil, fmt.Errorf("it has a part of the kind %q, which this program lacks; upgrade Espalier", s.Kind)
+		}
+		part, err := r.Kinds[at].Decode(Stored{Data: s.Data, Tensors: tensorsOf(s.Kind, tensors), Engine: engine})
+		if err != nil {
+			return nil, fmt.Errorf("in its %s, %w", s.Kind, err)
+		}
+		p.Parts = append(p.Parts, part)
+	}
+	return p, nil
+}
+
+func tensorsOf(kind string, all nn.Tensors) nn.Tensors {
+	own := nn.Tensors{}
+	for name, tensor := range all {
+		if rest, found := strings.CutPrefix(name, kind+"/"); found {
+			own[rest] = tensor
 		}
 	}
-	if p.Network == nil {
-		return p, nil
-	}
-	if c := p.Network.Candidates; c != Fractional && c != Unfixed {
-		return nil, fmt.Errorf("its candidates are %q, not %s or %s", c, Fractional, Unfixed)
-	}
-	if !p.Network.Features.known() {
-		return nil, fmt.Errorf("its features are %q, not %s or %s", p.Network.Features, Published, Extended)
-	}
-	p.Network.weights, err = gcnn.WeightsFrom(tensors)
-	return p, err
+	return own
 }

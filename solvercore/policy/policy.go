@@ -1,74 +1,51 @@
-// Package policy learns how to solve a family of MILPs faster, and applies what it learned to a solve.
+// Package policy holds what was learned about a family of MILPs, stores it, and applies it to a solve.
 //
-// [Train] makes a [Policy] from instances of the family, [Policy.Encode] and [Decode] store it, and
-// [Policy.Apply] puts it to work. A policy changes how long a solve takes, never its answer.
+// A policy is an engine and a list of parts. It changes how long a solve takes, never its answer.
+// Package parts registers the kinds of part, and package train learns them.
 package policy
 
 import (
 	"fmt"
-	"maps"
-	"math"
-	"strings"
-	"sync/atomic"
 
 	"github.com/espalier-ops/espalier/solvercore/milp"
-	"github.com/espalier-ops/espalier/solvercore/milp/branch"
-	"github.com/espalier-ops/espalier/solvercore/milp/driver"
-	"github.com/espalier-ops/espalier/solvercore/milp/scip"
 	"github.com/espalier-ops/espalier/solvercore/nn"
-	"github.com/espalier-ops/espalier/solvercore/policy/gcnn"
-	"github.com/espalier-ops/espalier/solvercore/policy/start"
 )
 
-// Policy is everything learned about a family. With no parts it is SCIP's defaults.
-// Solves on several goroutines may share one.
+// Policy is everything learned about a family. The zero value changes nothing. Solves on several goroutines may share one.
 type Policy struct {
-	Settings  driver.Params `json:"settings,omitempty"`
-	Start     *start.Start  `json:"start,omitempty"`
-	Network   *Network      `json:"network,omitempty"`
-	TrainedOn Provenance    `json:"trainedOn"`
-	// SpeedUp is the time of SCIP's default over the policy's, on instances that training had not seen.
+	// Engine names the engine that leads a solve. Parts set that engine's parameters.
+	Engine string `json:"engine,omitempty"`
+	// EngineVersion is the version that the policy was trained with.
+	EngineVersion string `json:"engineVersion,omitempty"`
+	// Parts are applied in order.
+	Parts     []Part     `json:"-"`
+	TrainedOn Provenance `json:"trainedOn"`
+	// SpeedUp is the time of an untrained solve over the policy's, on instances whose solutions it did not hold.
 	SpeedUp *SpeedUp `json:"speedUp,omitempty"`
+	// TypicalSeconds is the geometric mean of the processor time that those solves took, or 0 if most did not finish.
+	TypicalSeconds float64 `json:"typicalSeconds,omitempty"`
 }
 
-// Network is a trained branching rule.
-type Network struct {
-	Candidates Candidates `json:"candidates"`
-	Features   Features   `json:"features"`
-	// Levels, if positive, confines the network to that many levels at the top of the tree. SCIP's rule decides below.
-	Levels int `json:"levels,omitempty"`
-	// Accuracy was measured on the test samples, if there were any.
-	Accuracy *gcnn.Accuracy `json:"accuracy,omitempty"`
-
-	weights *nn.Weights
+// Part is one thing that a policy has learned.
+type Part interface {
+	// Kind names the part in files and reports.
+	Kind() string
+	// String says in a line what the part holds.
+	String() string
+	// Apply sets up one solve. If the part is of no use to it, Apply changes nothing and returns the reason.
+	Apply(*Use) error
+	// Encode returns what the part's [Kind] decodes: a value to be stored as JSON, and any tensors.
+	Encode() (data any, tensors nn.Tensors, err error)
 }
 
-// Candidates says which columns a network chooses among.
-type Candidates string
-
-// The sets of candidates.
-const (
-	Fractional Candidates = "fractional" // integer columns with fractional LP values
-	Unfixed    Candidates = "unfixed"    // all integer columns that are not fixed, as in the papers
-)
-
-func (c Candidates) at(node branch.Node) []int32 {
-	if c == Unfixed {
-		return node.Unfixed()
-	}
-	return node.Candidates()
+// Forgetter is a [Part] that remembers single instances. A fair trial makes it forget those that it is timed on.
+type Forgetter interface {
+	// Without returns the part as it would be without the instances whose IDs are in the set.
+	Without(instances map[string]bool) Part
 }
 
-// Features says what a network sees of a node.
-type Features string
-
-// The sets of features.
-const (
-	Published Features = "published" // those of Gasse et al.
-	Extended  Features = "extended"  // those, and estimates of each candidate's gains from the bounds and the search so far
-)
-
-func (f Features) known() bool { return f == Published || f == Extended }
+// EngineKind stands for the choice of engine wherever parts are listed.
+const EngineKind = "engine"
 
 // Provenance records what a policy was trained on.
 type Provenance struct {
@@ -77,109 +54,56 @@ type Provenance struct {
 	Instances int    `json:"instances"`
 	// Profile describes the models that were solved.
 	Profile  Profile `json:"profile,omitempty"`
-	Method   Method  `json:"method"`
+	Method   string  `json:"method"`
 	GapLimit float64 `json:"gapLimit,omitempty"`
 	Seed     int64   `json:"seed"`
 	Samples  int     `json:"samples"`
 	Seconds  float64 `json:"seconds"`
 }
 
-// The parts that a policy can have.
-const (
-	SettingsPart  = "settings"
-	StartPart     = "start"
-	BranchingPart = "branching"
-)
-
-// Parts are in the order in which trials add them.
-var Parts = []string{SettingsPart, StartPart, BranchingPart}
-
-// Parts lists what the policy holds. It is empty for SCIP's defaults.
-func (p *Policy) Parts() []string {
-	var parts []string
-	if len(p.Settings) > 0 {
-		parts = append(parts, SettingsPart)
-	}
-	if p.Start != nil {
-		parts = append(parts, StartPart)
-	}
-	if p.Network != nil {
-		parts = append(parts, BranchingPart)
-	}
-	return parts
+// SpeedUp is a geometric mean of time ratios, with its 95% confidence interval over instances.
+type SpeedUp struct {
+	Ratio     float64 `json:"ratio"`
+	Low       float64 `json:"low"`
+	High      float64 `json:"high"`
+	Instances int     `json:"instances"`
 }
 
-// Use is a policy at work in one solve.
-type Use struct {
-	// Note says why the policy, or a part of it, was not applied.
-	Note      string
-	decisions atomic.Int64
-	prices    []float64 // the best that the start found
+// String words the speed-up, which may be nil.
+func (s *SpeedUp) String() string {
+	if s == nil {
+		return "not known, as too few trials fit in the budget"
+	}
+	return fmt.Sprintf("%.2fx (95%% interval %.2f to %.2f, %d instances)", s.Ratio, s.Low, s.High, s.Instances)
 }
 
-// Decisions returns how many branchings the network has chosen so far.
-func (u *Use) Decisions() int64 { return u.decisions.Load() }
+// Kinds lists the kinds of the policy's parts.
+func (p *Policy) Kinds() []string {
+	var kinds []string
+	for _, part := range p.Parts {
+		kinds = append(kinds, part.Kind())
+	}
+	return kinds
+}
 
-// Apply sets up the options of one solve to follow the policy. Parameters that they already set are kept.
-// For a model unlike those it was trained on, it changes nothing.
-func (p *Policy) Apply(model *milp.Model, options *driver.Options) *Use {
-	use := &Use{}
-	if len(p.Parts()) == 0 {
-		use.Note = "the policy is SCIP's defaults, as its training found nothing faster"
-		return use
-	}
-	if mismatch := p.TrainedOn.Profile.mismatch(model); mismatch != "" {
-		use.Note = "the policy stepped aside, as the model is unlike its family: " + mismatch
-		return use
-	}
-	params := driver.Params{}
-	maps.Copy(params, p.Settings)
-	if p.Start != nil {
-		if run, err := p.Start.For(model); err == nil {
-			options.RootHeuristic = func(prelude driver.Root) { use.prices = run(prelude) }
-		} else {
-			// They were chosen with a solution in hand, and may never find one alone.
-			maps.DeleteFunc(params, func(name, _ string) bool { return strings.HasPrefix(name, "heuristics/") })
-			use.Note = fmt.Sprintf("the policy's start went unused, as %v, so SCIP's default heuristics ran", err)
+// Untrained reports whether the policy changes nothing.
+func (p *Policy) Untrained() bool { return p.Engine == "" && len(p.Parts) == 0 }
+
+// Suits reports whether a model is like those that the policy was trained on.
+func (p *Policy) Suits(model *milp.Model) bool { return p.TrainedOn.Profile.mismatch(model) == "" }
+
+// Promise returns the processor time that a solve typically took in the policy's trials, if that is known.
+func (p *Policy) Promise() (seconds float64, ok bool) { return p.TypicalSeconds, p.TypicalSeconds > 0 }
+
+// Without returns the policy as it would be if it had not seen the instances whose IDs are in the set.
+func (p *Policy) Without(instances map[string]bool) *Policy {
+	fair := *p
+	fair.Parts = nil
+	for _, part := range p.Parts {
+		if forgetter, ok := part.(Forgetter); ok {
+			part = forgetter.Without(instances)
 		}
+		fair.Parts = append(fair.Parts, part)
 	}
-	maps.Copy(params, options.Params)
-	options.Engine, options.Params, options.ShareTree = scip.Name, params, dividesWell(params, options.Limits.Gap)
-	if p.Network != nil {
-		options.BranchLevels = p.Network.Levels
-		options.NewBrancher = func() branch.Rule {
-			return &brancher{
-				observer: observer{features: p.Network.Features}, candidates: p.Network.Candidates, scorer: gcnn.NewScorer(p.Network.weights), use: use,
-			}
-		}
-	}
-	return use
-}
-
-// dividesWell reports whether threads do better to divide a solve's tree than to race. With no LP, each would have to learn
-// the others' clauses again. And a solve to a wide gap mostly waits for a good solution, which different tries find sooner.
-func dividesWell(params driver.Params, gapLimit float64) bool {
-	const wideGap = 0.001
-	return params["lp/solvefreq"] != "-1" && gapLimit < wideGap
-}
-
-type brancher struct {
-	observer
-	candidates Candidates
-	scorer     *gcnn.Scorer
-	use        *Use
-}
-
-func (b *brancher) Branch(node branch.Node) branch.Decision {
-	candidates := b.candidates.at(node)
-	if len(candidates) == 1 {
-		return branch.On(candidates[0])
-	}
-	scores := b.scorer.Scores(b.observe(node, candidates))
-	choice := gcnn.Choice(scores)
-	if math.IsNaN(float64(scores[choice])) { // the model's numbers overflowed single precision
-		return branch.UseDefault
-	}
-	b.use.decisions.Add(1)
-	return branch.On(candidates[choice])
+	return &fair
 }

@@ -2,13 +2,12 @@ package policy
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/espalier-ops/espalier/solvercore/milp"
 )
 
-// Profile holds the least and the greatest of each trait among a family's models.
+// Profile holds the minimum and the maximum of each trait among a family's models.
 type Profile map[string][2]float64
 
 // trait is a figure that changes little within a family. A model is unlike the family if one lies further outside the
@@ -48,18 +47,23 @@ func traitsOf(model *milp.Model) []trait {
 	}
 }
 
-// widened returns a profile that takes in the model too.
-func (p Profile) widened(model *milp.Model) Profile {
-	wider := Profile{}
-	maps.Copy(wider, p)
+// ProfileOf returns the profile of one model.
+func ProfileOf(model *milp.Model) Profile {
+	p := Profile{}
 	for _, t := range traitsOf(model) {
-		seen, known := p[t.name]
-		if !known {
-			seen = [2]float64{t.value, t.value}
-		}
-		wider[t.name] = [2]float64{min(seen[0], t.value), max(seen[1], t.value)}
+		p[t.name] = [2]float64{t.value, t.value}
 	}
-	return wider
+	return p
+}
+
+// Widen makes the profile take in another.
+func (p Profile) Widen(other Profile) {
+	for name, added := range other {
+		if seen, known := p[name]; known {
+			added = [2]float64{min(seen[0], added[0]), max(seen[1], added[1])}
+		}
+		p[name] = added
+	}
 }
 
 // mismatch says how a model is unlike the family, or returns "".

@@ -10,7 +10,8 @@ import (
 	"gonum.org/v1/plot/plotter"
 
 	"github.com/espalier-ops/espalier/solvercore/optimize/navco"
-	"github.com/espalier-ops/espalier/solvercore/policy"
+	"github.com/espalier-ops/espalier/solvercore/policy/learn"
+	"github.com/espalier-ops/espalier/solvercore/policy/trial"
 )
 
 // Recommender is the details of a recommender's training.
@@ -26,8 +27,10 @@ type Validation struct {
 
 func (p *page) addTraining() error {
 	var details struct {
-		policy.Report
+		learn.Report
 		Recommender
+		// Settings are in the results of format version 1 policies.
+		Settings map[string]string `json:"settings"`
 	}
 	if err := p.details(&details); err != nil {
 		return err
@@ -35,6 +38,9 @@ func (p *page) addTraining() error {
 	p.addTrials(&details.Report)
 	p.addEpochs(details.Epochs)
 	p.addValidations(details.Validations)
+	if len(details.Contents) > 0 {
+		p.add(section{Title: "What the policy holds", Table: pairs("Part", "Contents", details.Contents)})
+	}
 	if len(details.Settings) > 0 {
 		p.add(section{Title: "The policy's SCIP settings", Table: pairs("Parameter", "Value", details.Settings)})
 	}
@@ -49,20 +55,20 @@ func series[T any](items []T, point func(i int, item T) (x, y float64)) plotter.
 	return points
 }
 
-func (p *page) addEpochs(epochs []policy.Epoch) {
+func (p *page) addEpochs(epochs []learn.Epoch) {
 	if len(epochs) == 0 {
 		return
 	}
-	curve := func(c *chart, label string, colour color.Color, value func(policy.Epoch) float64) {
-		c.line(label, series(epochs, func(i int, e policy.Epoch) (x, y float64) { return float64(i + 1), value(e) }), colour, plotter.NoStep)
+	curve := func(c *chart, label string, colour color.Color, value func(learn.Epoch) float64) {
+		c.line(label, series(epochs, func(i int, e learn.Epoch) (x, y float64) { return float64(i + 1), value(e) }), colour, plotter.NoStep)
 	}
 	loss, accuracy := newChart("epoch", "loss"), newChart("epoch", "validation accuracy, %")
-	curve(loss, "training", grey, func(e policy.Epoch) float64 { return e.TrainLoss })
-	curve(loss, "validation", blue, func(e policy.Epoch) float64 { return e.Validation.Loss })
-	curve(accuracy, "at 10", purple, func(e policy.Epoch) float64 { return 100 * e.Validation.At10 })
-	curve(accuracy, "at 5", green, func(e policy.Epoch) float64 { return 100 * e.Validation.At5 })
-	curve(accuracy, "at 3", orange, func(e policy.Epoch) float64 { return 100 * e.Validation.At3 })
-	curve(accuracy, "at 1", blue, func(e policy.Epoch) float64 { return 100 * e.Validation.At1 })
+	curve(loss, "training", grey, func(e learn.Epoch) float64 { return e.TrainLoss })
+	curve(loss, "validation", blue, func(e learn.Epoch) float64 { return e.Validation.Loss })
+	curve(accuracy, "at 10", purple, func(e learn.Epoch) float64 { return 100 * e.Validation.At10 })
+	curve(accuracy, "at 5", green, func(e learn.Epoch) float64 { return 100 * e.Validation.At5 })
+	curve(accuracy, "at 3", orange, func(e learn.Epoch) float64 { return 100 * e.Validation.At3 })
+	curve(accuracy, "at 1", blue, func(e learn.Epoch) float64 { return 100 * e.Validation.At1 })
 	accuracy.Y.Min, accuracy.Y.Max = 0, 100
 	p.add(section{Title: "The branching network", Charts: []figure{loss.draw(narrow), accuracy.draw(narrow)}})
 }
@@ -80,12 +86,12 @@ func (p *page) addValidations(validations []Validation) {
 	})
 }
 
-func (p *page) addTrials(report *policy.Report) {
+func (p *page) addTrials(report *learn.Report) {
 	if len(report.Trials) == 0 {
 		return
 	}
 	shares := &grid{Header: []string{"Part", "Speed-up over the parts before it", "95% interval", "Instances", "Kept"}}
-	for _, part := range policy.Parts {
+	for _, part := range report.TriedParts() {
 		if gain, timed := report.Gains[part]; timed {
 			kept := map[bool]string{true: "yes", false: "no"}[slices.Contains(report.Parts, part)]
 			shares.add(part, fmt.Sprintf("%.2fx", gain.Ratio), fmt.Sprintf("%.2f to %.2f", gain.Low, gain.High), fmt.Sprint(gain.Instances), kept)
@@ -95,9 +101,10 @@ func (p *page) addTrials(report *policy.Report) {
 	c, colours := newChart("SCIP's default, seconds", "with the policy's parts, seconds"), []color.Color{blue, orange, green, purple, grey}
 	for i, arm := range report.Arms() {
 		var points plotter.XYs
-		for _, trial := range report.Trials {
-			if before, after := trial.Runs[policy.DefaultArm], trial.Runs[arm]; before != nil && after != nil && arm != policy.DefaultArm {
-				points = append(points, plotter.XY{X: max(before.SecondsBeside(after), resolution), Y: max(after.SecondsBeside(before), resolution)})
+		for _, t := range report.Trials {
+			if before, after := t.Runs[trial.DefaultArm], t.Runs[arm]; before != nil && after != nil && arm != trial.DefaultArm {
+				x, y := trial.Times(*before, *after)
+				points = append(points, plotter.XY{X: x, Y: y})
 			}
 		}
 		c.dots(string(arm), points, colours[i%len(colours)])

@@ -9,17 +9,17 @@ import (
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
 	"github.com/espalier-ops/espalier/api/wire"
-	"github.com/espalier-ops/espalier/solvercore/policy"
+	"github.com/espalier-ops/espalier/solvercore/policy/train"
 	"github.com/espalier-ops/espalier/solvercore/run"
 	"github.com/espalier-ops/espalier/solvercore/run/inputs"
 )
 
 func TestATrainingSkipsWhatIsNotAModel(t *testing.T) {
 	history := t.TempDir()
-	for week := range policy.MinInstances {
+	for week := range train.MinInstances {
 		saveText(t, filepath.Join(history, fmt.Sprint("week-", week, ".lp")), knapsackLP(3+week))
 	}
-	train := func(exitCode int) wire.Summary {
+	learn := func(exitCode int) wire.Summary {
 		job := v1alpha1.New("TrainJob").(*v1alpha1.TrainJob)
 		job.Name, job.Spec.Budget, job.Spec.Output = "weekly", "1ms", &v1alpha1.Output{URI: t.TempDir()}
 		job.Spec.Branching = &v1alpha1.BranchingTraining{Instances: v1alpha1.Source{URI: history}}
@@ -29,7 +29,7 @@ func TestATrainingSkipsWhatIsNotAModel(t *testing.T) {
 		}
 		return summary
 	}
-	clean := train(wire.ExitDone)
+	clean := learn(wire.ExitDone)
 
 	solved(t, solveJobFor(v1alpha1.Source{Inline: "2 2\n0 3 1 2\n1 4 0 1\n"}, filepath.Join(history, "results")), wire.ExitDone)
 	for _, name := range []string{"cplex.log", "old.sol", "week-1.csv", "week-20.lp.part", "weekly.safetensors", "lost+found/#12"} {
@@ -39,15 +39,15 @@ func TestATrainingSkipsWhatIsNotAModel(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer os.Chmod(filepath.Join(history, "lost+found"), 0o700) //nolint:errcheck // so that it can be removed
-	if got := train(wire.ExitDone); got.InputDigest != clean.InputDigest || !strings.Contains(fmt.Sprint(got.Notes), "not models: cplex.log, old.sol") {
+	if got := learn(wire.ExitDone); got.InputDigest != clean.InputDigest || !strings.Contains(fmt.Sprint(got.Notes), "not models: cplex.log, old.sol") {
 		t.Errorf("files with other endings gave the digest %s, and the notes %q", got.InputDigest, got.Notes)
 	}
 
 	saveText(t, filepath.Join(history, "2025"), "")
 	saveText(t, filepath.Join(history, "notes.txt"), "Solved by Monday")
-	train(wire.ExitDone)
+	learn(wire.ExitDone)
 	saveText(t, filepath.Join(history, "week-21.mps"), "Export failed")
-	if got := train(wire.ExitBadInput); !strings.Contains(got.Message, "week-21.mps") {
+	if got := learn(wire.ExitBadInput); !strings.Contains(got.Message, "week-21.mps") {
 		t.Errorf("a broken model gave %q", got.Message)
 	}
 }

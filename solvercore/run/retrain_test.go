@@ -9,15 +9,16 @@ import (
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
 	"github.com/espalier-ops/espalier/api/wire"
-	"github.com/espalier-ops/espalier/solvercore/milp/driver"
 	"github.com/espalier-ops/espalier/solvercore/milp/scip"
 	"github.com/espalier-ops/espalier/solvercore/policy"
+	"github.com/espalier-ops/espalier/solvercore/policy/parts/settings"
+	"github.com/espalier-ops/espalier/solvercore/policy/train"
 	"github.com/espalier-ops/espalier/solvercore/run"
 )
 
 func TestRetrainingMeetsThePolicyInService(t *testing.T) {
 	instances := t.TempDir()
-	for capacity := range policy.MinInstances {
+	for capacity := range train.MinInstances {
 		saveText(t, filepath.Join(instances, fmt.Sprint(capacity, ".lp")), knapsackLP(3+capacity))
 	}
 	retrain := func(budget v1alpha1.Duration, inService string) (status v1alpha1.TrainJobStatus, stayed bool) {
@@ -33,7 +34,7 @@ func TestRetrainingMeetsThePolicyInService(t *testing.T) {
 		}
 		return job.Status, job.Status.Artifacts.Policy().SHA256 == stored.SHA256
 	}
-	file, err := (&policy.Policy{Settings: driver.Params{scip.SeparatingEmphasis: "off"}}).Encode()
+	file, err := (&policy.Policy{Engine: scip.Name, Parts: []policy.Part{settings.Part{scip.SeparatingEmphasis: "off"}}}).Encode()
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -2,19 +2,18 @@ package main
 
 import (
 	"context"
-	"fmt"
-	"io/fs"
 	"os"
 	"os/exec"
 	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 	"time"
 
 	"github.com/espalier-ops/espalier/hack/bench/internal/bench"
-	"github.com/espalier-ops/espalier/solvercore/policy"
-	"github.com/espalier-ops/espalier/solvercore/store"
+	"github.com/espalier-ops/espalier/solvercore/milp/engines"
+	"github.com/espalier-ops/espalier/solvercore/policy/parts/branching"
+	"github.com/espalier-ops/espalier/solvercore/policy/train"
+	"github.com/espalier-ops/espalier/solvercore/task"
 )
 
 // memoryChild is the part that measures one family, in a process whose peak is its own.
@@ -39,32 +38,16 @@ func memory(ctx context.Context) error {
 // trainOnReplicas samples a family briefly, and then trains for an epoch on 140,000 samples that are copies of those.
 // Training does not know that they are copies, and stores each one. Gathering as many distinct samples takes hours.
 func trainOnReplicas(ctx context.Context) error {
-	folder, err := os.MkdirTemp("", "gcnn-")
-	if err != nil {
-		return err
-	}
-	defer func() { _ = os.RemoveAll(folder) }()
-	dir, err := store.OpenDir(ctx, folder)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = dir.Close() }()
-
-	options := policy.Options{Method: policy.Paper, Features: policy.Extended, Budget: 10 * time.Hour, Checkpoints: dir}
-	sampled, err := trainUntil(ctx, *families, "", options, func(p policy.Progress) bool { return p.Samples >= *distinct })
-	if err != nil {
-		return err
-	}
-	names, err := dir.List(ctx, "")
-	if err != nil {
-		return err
-	}
-	options.Checkpoints = replicas{
-		dir:     dir,
-		solves:  slices.DeleteFunc(names, func(name string) bool { return !strings.Contains(name, solveMark) }),
-		samples: sampled.Samples.Total(),
-	}
-	report, err := trainUntil(ctx, *families, "", options, func(p policy.Progress) bool { return p.Epoch > 0 })
+	instances := generated(*families, "")
+	executor := &replicator{Local: task.NewLocal(&task.Runner{Solver: engines.Auto, Load: instances.Load}, 1)}
+	defer executor.Close()
+	options := train.Options{Budget: 10 * time.Hour, Executor: executor}
+	report, err := trainUntil(ctx, instances, branching.Extended, options, func(p train.Progress) bool {
+		if executor.samples < *distinct {
+			executor.samples = p.Samples.Total()
+		}
+		return len(p.Epochs) > 0
+	})
 	if err != nil {
 		return err
 	}
@@ -73,35 +56,34 @@ func trainOnReplicas(ctx context.Context) error {
 		return err
 	}
 	peak := usage.Maxrss >> 10 // Linux counts KiB
-	bench.Row(*families, sampled.Samples.Total(), report.Samples.Train, report.Samples.Total(), peak, "under 2048, "+bench.Verdict(peak < 2048))
+	bench.Row(*families, executor.samples, report.Samples.Train, report.Samples.Total(), peak, "under 2048, "+bench.Verdict(peak < 2048))
 	return nil
 }
 
-// solveMark is in the name of each checkpoint that holds a solve's samples, before its role and its turn.
-const solveMark = "-solve-"
-
-// replicas are checkpoints that repeat some solves until each role has the paper's number of samples.
-type replicas struct {
-	dir     *store.Dir
-	solves  []string
-	samples int // in those solves
+// replicator solves until it has enough distinct samples, and from then on repeats those solves' records.
+type replicator struct {
+	*task.Local
+	samples int
+	records []*task.Record
+	copied  *task.Record
 }
 
-func (r replicas) List(_ context.Context, prefix string) (names []string, _ error) {
-	for role, goal := range []int{100_000, 20_000, 20_000} {
-		for turn := range (goal + r.samples - 1) / r.samples * len(r.solves) {
-			names = append(names, fmt.Sprintf("%s%d-%d", prefix, role, turn))
-		}
+func (r *replicator) Submit(ctx context.Context, t task.Task) error {
+	if r.samples < *distinct {
+		return r.Local.Submit(ctx, t)
 	}
-	return names, nil
+	r.copied = new(*r.records[t.Number%len(r.records)])
+	r.copied.Number = t.Number
+	return nil
 }
 
-func (r replicas) Read(ctx context.Context, name string) ([]byte, error) {
-	turn, err := strconv.Atoi(name[strings.LastIndex(name, "-")+1:])
-	if err != nil {
-		return nil, fs.ErrNotExist
+func (r *replicator) Await(ctx context.Context) (*task.Record, error) {
+	if r.copied != nil {
+		return r.copied, ctx.Err()
 	}
-	return r.dir.Read(ctx, r.solves[turn%len(r.solves)])
+	record, err := r.Local.Await(ctx)
+	if record != nil {
+		r.records = append(r.records, record)
+	}
+	return record, err
 }
-
-func (replicas) Write(context.Context, string, []byte) error { return nil }

@@ -41,8 +41,8 @@ type family struct {
 
 const (
 	overallTarget = 2
-	// realFamily is a folder of the public data.
-	realFamily = "obj_series_1"
+	// knapsackSeries is a folder of the public data.
+	knapsackSeries = "obj_series_1"
 )
 
 var families = []family{
@@ -54,7 +54,7 @@ var families = []family{
 	{"indset", "500", "600", 120, 0, 1},
 	{"jobshop", "7x7", "", 120, 0, 0},
 	{"deliveries", "420", "", 24, 0.008, 0},
-	{realFamily, "", "", 35, 0, 0},
+	{knapsackSeries, "", "", 35, 0, 0},
 }
 
 func main() {

@@ -20,11 +20,11 @@ func (f family) model(size string, unseen bool, index int) (*milp.Model, error) 
 	if unseen {
 		series++
 	}
-	if f.name == realFamily {
+	if f.name == knapsackSeries {
 		if unseen {
 			index += f.history
 		}
-		return milp.ReadFile(filepath.Join(os.Getenv(fixture.DataEnv), "families", realFamily, fmt.Sprintf("obj_s1_i%02d.mps.gz", index+1)))
+		return milp.ReadFile(filepath.Join(os.Getenv(fixture.DataEnv), "families", knapsackSeries, fmt.Sprintf("obj_s1_i%02d.mps.gz", index+1)))
 	}
 	instance, err := generate.New(f.name, size, series, index)
 	if err != nil || instance.Shop == nil {
@@ -39,9 +39,9 @@ func (f family) model(size string, unseen bool, index int) (*milp.Model, error) 
 
 // write puts instances in a folder as plain MPS files.
 func (f family) write(size string, unseen bool, count int) (tasks []bench.Task, err error) {
-	const realInstances = 50
-	if f.name == realFamily && unseen {
-		count = min(count, realInstances-f.history)
+	const seriesInstances = 50
+	if f.name == knapsackSeries && unseen {
+		count = min(count, seriesInstances-f.history)
 	}
 	folder := filepath.Join(*keep, fmt.Sprintf("%s-%s-%d-unseen-%v", f.name, size, *seed, unseen))
 	if err := os.MkdirAll(folder, 0o755); err != nil {

@@ -18,6 +18,10 @@ type Root interface {
 	Complete(guess []float64, gapShare float64) (best []float64)
 	// Solve solves other models, on all the solve's threads.
 	Solve(subproblems ...Subproblem) []milp.Result
+	// Incumbent returns the solve's best solution so far, which must not be changed, or nil.
+	Incumbent() []float64
+	// SetParams replaces the parameters of the engine that the options name, for the rest of the solve.
+	SetParams(params Params)
 	// SetDualBound supplies a bound, for which the caller vouches. It can end a solve at its gap limit, but never
 	// makes one optimal.
 	SetDualBound(bound float64)
@@ -77,8 +81,18 @@ func (r *root) Complete(guess []float64, gapShare float64) []float64 {
 		a.request.Limits = milp.Limits{Nodes: completionNodes, Gap: gapShare * s.options.Limits.Gap, MemoryBytes: s.options.Limits.MemoryBytes}
 		a.run(r.ctx, s.tracker) // any fault of the engine's comes up again in the main search
 	}
-	best, _ := s.tracker.incumbent()
+	return r.Incumbent()
+}
+
+func (r *root) Incumbent() []float64 {
+	best, _ := r.solve.tracker.incumbent()
 	return best
+}
+
+func (r *root) SetParams(params Params) {
+	if r.solve.options.Engine != "" { // otherwise it was passed over
+		r.solve.options.Params = params
+	}
 }
 
 func (r *root) Solve(subproblems ...Subproblem) []milp.Result {

@@ -42,16 +42,16 @@ func runMILP(ctx context.Context, r request, model *milp.Model, start []float64)
 	options := driver.Options{Limits: r.limits(), Threads: kind.Threads(r.spec.Threads), Seed: r.spec.Seed, Start: start, Progress: r.observe}
 	use := &policy.Use{}
 	if r.policy != nil {
-		use = r.policy.Apply(model, &options)
-	}
-	if use.Note != "" {
-		r.note("%s", use.Note)
+		use = r.policy.Apply(solverFor(r.spec), model, &options)
 	}
 	result, err := solverFor(r.spec).Solve(ctx, model, options)
+	for _, note := range use.Notes {
+		r.note("%s", note)
+	}
 	r.update(func(figures *v1alpha1.SolveReport) {
 		figures.Engine = v1alpha1.Engine(result.Engine)
 		if options.NewBrancher != nil {
-			figures.PolicyDecisions = new(use.Decisions())
+			figures.PolicyDecisions = new(use.Decisions.Load())
 		}
 	})
 	return result, err

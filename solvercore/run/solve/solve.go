@@ -15,7 +15,9 @@ import (
 	"github.com/espalier-ops/espalier/api/wire"
 	"github.com/espalier-ops/espalier/solvercore/input"
 	"github.com/espalier-ops/espalier/solvercore/milp"
+	"github.com/espalier-ops/espalier/solvercore/milp/engines"
 	"github.com/espalier-ops/espalier/solvercore/policy"
+	"github.com/espalier-ops/espalier/solvercore/policy/parts"
 	"github.com/espalier-ops/espalier/solvercore/report"
 	"github.com/espalier-ops/espalier/solvercore/run/inputs"
 	"github.com/espalier-ops/espalier/solvercore/run/kind"
@@ -70,7 +72,7 @@ func (j *job) Load(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	j.policy, err = policy.Decode(file.Name, data)
+	j.policy, err = parts.Reader(engines.Auto).Decode(file.Name, data)
 	return err
 }
 

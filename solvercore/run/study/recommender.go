@@ -14,7 +14,8 @@ import (
 	"github.com/espalier-ops/espalier/solvercore/optimize"
 	"github.com/espalier-ops/espalier/solvercore/optimize/navco"
 	"github.com/espalier-ops/espalier/solvercore/optimize/search"
-	"github.com/espalier-ops/espalier/solvercore/policy"
+	"github.com/espalier-ops/espalier/solvercore/policy/learn"
+	"github.com/espalier-ops/espalier/solvercore/policy/train"
 	"github.com/espalier-ops/espalier/solvercore/report"
 	"github.com/espalier-ops/espalier/solvercore/run/kind"
 )
@@ -74,14 +75,14 @@ func trainingOf(settings v1alpha1.RecommenderSettings, seed int64) navco.Trainin
 func (j *recommenderJob) Run(ctx context.Context, storage kind.Storage) (kind.Verdict, error) {
 	start := time.Now()
 	training := trainingOf(j.spec.Recommender.RecommenderSettings, j.spec.Seed)
-	training.Deadline = start.Add(j.spec.Budget.Or(policy.DefaultBudget))
+	training.Deadline = start.Add(j.spec.Budget.Or(train.DefaultBudget))
 	var details report.Recommender
 	training.Progress = func(epoch, epochs int, validation navco.Metrics) {
 		details.Validations = append(details.Validations, report.Validation{Epoch: epoch, Metrics: validation})
 		j.env.Status.Update(func() {
 			j.epochs = epochs
 			*j.report = v1alpha1.TrainReport{
-				Stage: string(policy.Training), Samples: int64(len(j.history.Trials)), Epochs: int32(epoch),
+				Stage: "Training", Samples: int64(len(j.history.Trials)), Epochs: int32(epoch),
 				Accuracy: kind.Rounded(validation.SignAccuracy, 4), Curl: kind.Rounded(validation.Curl, 6), Seconds: kind.Rounded(time.Since(start).Seconds(), 1),
 			}
 		})
@@ -96,7 +97,7 @@ func (j *recommenderJob) Run(ctx context.Context, storage kind.Storage) (kind.Ve
 	if err != nil {
 		return kind.Verdict{}, err
 	}
-	j.env.Status.Update(func() { j.report.Stage, j.report.Parts = string(policy.Done), []string{"recommender"} })
+	j.env.Status.Update(func() { j.report.Stage, j.report.Parts = string(learn.Done), []string{"recommender"} })
 	return kind.Verdict{Reason: "Trained", Details: details}, storage.Result.PublishBytes(ctx, v1alpha1.PolicyFile, file)
 }
 

@@ -5,25 +5,24 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"runtime"
-	"slices"
-	"strings"
+	"time"
 
-	"golang.org/x/sync/errgroup"
 	"k8s.io/utils/ptr"
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
-	"github.com/espalier-ops/espalier/internal/redact"
 	"github.com/espalier-ops/espalier/solvercore/input"
-	"github.com/espalier-ops/espalier/solvercore/jobshop"
+	"github.com/espalier-ops/espalier/solvercore/memory"
+	"github.com/espalier-ops/espalier/solvercore/milp/engines"
 	"github.com/espalier-ops/espalier/solvercore/policy"
+	"github.com/espalier-ops/espalier/solvercore/policy/learn"
+	"github.com/espalier-ops/espalier/solvercore/policy/methods"
+	"github.com/espalier-ops/espalier/solvercore/policy/parts"
+	"github.com/espalier-ops/espalier/solvercore/policy/train"
 	"github.com/espalier-ops/espalier/solvercore/run/inputs"
 	"github.com/espalier-ops/espalier/solvercore/run/kind"
-	"github.com/espalier-ops/espalier/solvercore/run/problem"
 	"github.com/espalier-ops/espalier/solvercore/store"
+	"github.com/espalier-ops/espalier/solvercore/task"
 )
-
-const defaultGeneratedCount = 1000
 
 type job struct {
 	env    kind.Env
@@ -32,7 +31,7 @@ type job struct {
 	// moreInstances are URIs that add to the spec's instances.
 	moreInstances []string
 
-	instances policy.Instances
+	instances train.Instances
 }
 
 // New returns the job of a TrainJob. MoreInstances are URIs that add to its instances.
@@ -41,107 +40,52 @@ func New(env kind.Env, resource *v1alpha1.TrainJob, moreInstances []string) kind
 }
 
 func (j *job) Load(ctx context.Context) (err error) {
-	const field = "spec.branching.instances"
 	source := &j.spec.Branching.Instances
-	var read func(int) (problem.Problem, error)
-	if series := source.Generate; series != nil {
-		if _, err := problem.FirstGenerated(j.env.Inputs, field, source); err != nil {
-			return err
-		}
-		j.instances.Count = cmp.Or(int(series.Count), defaultGeneratedCount)
-		j.instances.Source = strings.Join(strings.Fields(fmt.Sprintf("generated %s %s seed %d", series.Family, series.Size, series.Seed)), " ")
-		read = func(i int) (problem.Problem, error) { return problem.Generated(series, i) }
-	} else {
-		files, err := j.instanceFiles(ctx, field, source)
-		if err != nil {
-			return err
-		}
-		j.instances.Count, j.instances.Source = len(files), redact.Addresses(source.URI)
-		read = func(i int) (problem.Problem, error) { return problem.Read(files[i], jobshop.Read) }
+	if source.Generate != nil {
+		j.instances, err = generatedInstances(j.env, source)
+		return err
 	}
-	j.instances.Digest = j.env.Inputs.Digest()
-	j.instances.Load = func(i int) (policy.Instance, error) {
-		instance, err := read(i)
-		if err != nil {
-			return policy.Instance{}, err
-		}
-		return trainingInstance(instance)
-	}
-	return nil
-}
-
-// instanceFiles reads each file once, so that a broken one is named now and not late in the budget.
-func (j *job) instanceFiles(ctx context.Context, field string, source *v1alpha1.Source) ([]store.File, error) {
-	var files []store.File
-	var skipped []string
 	sources := []*v1alpha1.Source{source}
 	for _, uri := range j.moreInstances {
 		sources = append(sources, &v1alpha1.Source{URI: uri})
 	}
-	for _, source := range sources {
-		models, others, err := j.env.Inputs.Models(ctx, field, source)
-		if err != nil {
-			return nil, err
-		}
-		for _, model := range models {
-			files = append(files, model.File)
-		}
-		skipped = append(skipped, others...)
-	}
-	// A copy in both the training and the test split would flatter the policy.
-	seen, all := map[string]bool{}, len(files)
-	files = slices.DeleteFunc(files, func(file store.File) bool {
-		repeated := seen[file.SHA256]
-		seen[file.SHA256] = true
-		return repeated
-	})
-	if len(files) < all {
-		j.env.Status.Note("%d of the %d files repeat another, and were left out", all-len(files), all)
-	}
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	foreign := make([]bool, len(files))
-	for i, file := range files {
-		group.Go(func() error {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			_, err := problem.Read(file, jobshop.Read)
-			foreign[i] = problem.IsForeign(file, err)
-			if foreign[i] {
-				return nil
-			}
-			return err
-		})
-	}
-	if err := group.Wait(); err != nil {
-		return nil, err
-	}
-	var models []store.File
-	for i, file := range files {
-		if foreign[i] {
-			skipped = append(skipped, file.Base)
-		} else {
-			models = append(models, file)
-		}
-	}
-	if skipped != nil {
-		j.env.Status.Note("%s", inputs.SkippedNote(skipped))
-	}
-	return models, nil
+	j.instances, err = storedInstances(ctx, j.env, sources)
+	return err
 }
 
-// trainingInstance gives the model and the start that a solve on SCIP would have.
-func trainingInstance(instance problem.Problem) (policy.Instance, error) {
-	if instance.Shop == nil {
-		return policy.Instance{Name: instance.Name, Model: instance.Model}, nil
-	}
-	manne, err := jobshop.NewManne(instance.Shop)
+// train runs the training on this process's threads.
+func (j *job) train(ctx context.Context, storage kind.Storage, inService *policy.Policy) (*policy.Policy, learn.Report, error) {
+	spec := methods.Spec{Name: j.spec.Branching.Method, NetworkLevels: int(j.spec.Branching.NetworkLevels)}
+	method, err := spec.Method()
 	if err != nil {
-		return policy.Instance{}, err
+		return nil, learn.Report{}, err
 	}
-	start, err := manne.Start(nil)
-	return policy.Instance{Name: instance.Name, Model: manne.Model, Start: start}, err
+	options := train.Options{
+		Method:         method,
+		Solver:         engines.Auto,
+		Budget:         j.spec.Budget.Or(train.DefaultBudget),
+		GapLimit:       j.spec.Branching.GapLimit,
+		Threads:        kind.Threads(j.spec.Threads),
+		Seed:           j.spec.Seed,
+		Progress:       j.observe,
+		Checkpoints:    storage.Checkpoints,
+		InService:      inService,
+		MaxPolicyBytes: int(j.env.Room),
+		Scratch:        j.env.Inputs.Scratch,
+	}
+	if err := spec.Upgrade(ctx, j.instances, options); err != nil {
+		return nil, learn.Report{}, err
+	}
+	executor := task.NewLocal(&task.Runner{Solver: options.Solver, Load: j.instances.Load, MemoryBytes: j.memoryLimit()}, options.Threads)
+	defer executor.Close()
+	options.Executor, options.Spent = executor, time.Since(j.env.Started)
+	return train.Train(ctx, j.instances, options)
+}
+
+// memoryLimit is that of the whole process, or 0.
+func (j *job) memoryLimit() int64 {
+	const podShare = 0.9 // as for a cgroup's limit
+	return cmp.Or(memory.Default(), int64(podShare*float64(j.env.MemoryBytes)))
 }
 
 func (j *job) Run(ctx context.Context, storage kind.Storage) (kind.Verdict, error) {
@@ -151,19 +95,7 @@ func (j *job) Run(ctx context.Context, storage kind.Storage) (kind.Verdict, erro
 	} else if err != nil {
 		return kind.Verdict{}, err
 	}
-	learned, report, err := policy.Train(ctx, j.instances, policy.Options{
-		Method:        policy.Method(j.spec.Branching.Method),
-		Budget:        j.spec.Budget.Or(policy.DefaultBudget),
-		Began:         j.env.Started,
-		NetworkLevels: int(j.spec.Branching.NetworkLevels),
-		GapLimit:      j.spec.Branching.GapLimit,
-		Threads:       kind.Threads(j.spec.Threads),
-		Seed:          j.spec.Seed,
-		Progress:      j.observe,
-		Checkpoints:   storage.Checkpoints,
-		InService:     inService,
-		Scratch:       j.env.Inputs.Scratch,
-	})
+	learned, report, err := j.train(ctx, storage, inService)
 	if err != nil {
 		return kind.Verdict{}, err
 	}
@@ -176,7 +108,7 @@ func (j *job) Run(ctx context.Context, storage kind.Storage) (kind.Verdict, erro
 	ending := kind.Verdict{Reason: "Trained", Message: report.Summary, Details: report}
 	if report.InServiceStays {
 		ending.Reason = "KeptPolicy"
-	} else if report.NeverBranches {
+	} else if report.NeverBranches && len(report.Parts) == 0 {
 		ending.Reason = "NeverBranches"
 	} else if len(report.Parts) == 0 {
 		ending.Reason = "NoGain"
@@ -201,23 +133,26 @@ func readPolicy(file store.File) (*policy.Policy, []byte, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	decoded, err := policy.Decode(file.Name, data)
+	decoded, err := parts.Reader(engines.Auto).Decode(file.Name, data)
 	return decoded, data, err
 }
 
-func (j *job) observe(progress policy.Progress) {
+func (j *job) observe(progress train.Progress) {
 	j.env.Status.Update(func() {
-		j.report.Stage, j.report.Samples, j.report.Epochs = string(progress.Stage), int64(progress.Samples), int32(progress.Epoch)
+		j.report.Stage = string(progress.Stage)
+		j.report.Samples, j.report.Epochs = int64(progress.Samples.Total()), int32(len(progress.Epochs))
 		j.report.Seconds = kind.Rounded(progress.Elapsed.Seconds(), 0)
-		if progress.Epoch > 0 {
-			j.report.Accuracy = kind.Rounded(progress.Accuracy, 3)
+		if progress.Test != nil {
+			j.report.Accuracy = kind.Rounded(progress.Test.At1, 3)
+		} else if epochs := progress.Epochs; len(epochs) > 0 {
+			j.report.Accuracy = kind.Rounded(epochs[len(epochs)-1].Validation.At1, 3)
 		}
 	})
 }
 
-func finalTrainReport(report policy.Report) v1alpha1.TrainReport {
+func finalTrainReport(report learn.Report) v1alpha1.TrainReport {
 	final := v1alpha1.TrainReport{
-		Stage: string(policy.Done), Samples: int64(report.Samples.Total()), Epochs: int32(len(report.Epochs)),
+		Stage: string(learn.Done), Samples: int64(report.Samples.Total()), Epochs: int32(len(report.Epochs)),
 		Parts: report.Parts, Seconds: kind.Rounded(report.Seconds, 1),
 	}
 	if test := report.Test; test != nil {
@@ -234,7 +169,7 @@ func finalTrainReport(report policy.Report) v1alpha1.TrainReport {
 }
 
 func (j *job) Describe() (string, float64) {
-	spent, budget := ptr.Deref(j.report.Seconds, 0), j.spec.Budget.Or(policy.DefaultBudget).Seconds()
+	spent, budget := ptr.Deref(j.report.Seconds, 0), j.spec.Budget.Or(train.DefaultBudget).Seconds()
 	text := fmt.Sprintf("%s, at %.0f of %.0f s", j.report.Stage, spent, budget)
 	if j.report.Samples > 0 {
 		text += fmt.Sprintf(": %d samples", j.report.Samples)

@@ -1,0 +1,102 @@
+package start
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/espalier-ops/espalier/solvercore/milp"
+	"github.com/espalier-ops/espalier/solvercore/milp/driver"
+	"github.com/espalier-ops/espalier/solvercore/milp/lns"
+	"github.com/espalier-ops/espalier/solvercore/policy/past"
+)
+
+// gapShare leaves half of the gap limit to the bound.
+const gapShare = 0.5
+
+// Recipe says what a solve does with past solutions. The zero value reuses the cheapest that violates no row.
+type Recipe struct {
+	// Agreement, if positive, adds a sub-MIP that fixes the columns on which that share of them agree. It is above a half.
+	Agreement float64 `json:"agreement,omitempty"`
+	// Improve takes the cheapest whether or not it fits, repairs it, and improves it by large neighbourhood search.
+	Improve bool `json:"improve,omitempty"`
+}
+
+func (r Recipe) String() string {
+	switch {
+	case r.Improve:
+		return "the cheapest is repaired, and improved by large neighbourhood search"
+	case r.Agreement > 0:
+		return fmt.Sprintf("a sub-MIP fixes the columns on which %.0f%% of them agree", 100*r.Agreement)
+	}
+	return "the cheapest that fits is reused"
+}
+
+func (r Recipe) run(model *milp.Model, matched *past.Matched, root driver.Root) {
+	guesses := cheapestFirst(model, matched.Guesses())
+	if r.Improve {
+		search := lns.New(model, root)
+		search.Repair(guesses[0])
+		search.Improve()
+		return
+	}
+	fits := func(guess []float64) bool { return model.Fix(guess).Violated == nil }
+	if at := slices.IndexFunc(guesses, fits); at >= 0 {
+		root.Complete(guesses[at], gapShare)
+	}
+	if r.Agreement > 0 {
+		root.Complete(consensus(guesses, r.Agreement), gapShare)
+	}
+}
+
+// cheapestFirst sorts guesses by the cost of the columns that they fix.
+func cheapestFirst(model *milp.Model, guesses [][]float64) [][]float64 {
+	type costed struct {
+		guess []float64
+		cost  float64
+	}
+	all := make([]costed, len(guesses))
+	for k, guess := range guesses {
+		all[k].guess = guess
+		for j, value := range guess {
+			if !math.IsNaN(value) {
+				all[k].cost += model.Sense() * model.Columns[j].Cost * value
+			}
+		}
+	}
+	slices.SortStableFunc(all, func(a, b costed) int { return cmp.Compare(a.cost, b.cost) })
+	for k := range all {
+		guesses[k] = all[k].guess
+	}
+	return guesses
+}
+
+// consensus fixes each column on which a share of the guesses that have it agree. The share is above a half,
+// so only the median can reach it.
+func consensus(guesses [][]float64, agreement float64) []float64 {
+	agreed := slices.Repeat([]float64{math.NaN()}, len(guesses[0]))
+	var values []float64
+	for j := range agreed {
+		values = values[:0]
+		for _, guess := range guesses {
+			if !math.IsNaN(guess[j]) {
+				values = append(values, guess[j])
+			}
+		}
+		if len(values) == 0 {
+			continue
+		}
+		slices.Sort(values)
+		median, votes := values[len(values)/2], 0.0
+		for _, value := range values {
+			if value == median {
+				votes++
+			}
+		}
+		if votes >= agreement*float64(len(values)) {
+			agreed[j] = median
+		}
+	}
+	return agreed
+}

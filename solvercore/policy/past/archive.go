@@ -1,0 +1,107 @@
+package past
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/espalier-ops/espalier/solvercore/milp"
+)
+
+// Archive collects the best solution of each of a family's latest instances. The zero value is empty.
+type Archive struct {
+	// names lists every integer column seen so far, and ids is its index.
+	names []string
+	ids   map[string]int32
+	known map[int]archived // by the instance's position in the history
+}
+
+// archived has one entry in columns and values for each of an instance's integer columns.
+type archived struct {
+	instance string
+	columns  []int32
+	values   []float64
+}
+
+// Add keeps a solution in place of the instance's earlier one. Position is the instance's place in the history.
+func (a *Archive) Add(position int, instance string, model *milp.Model, values []float64) {
+	if a.known == nil {
+		a.known, a.ids = map[int]archived{}, map[string]int32{}
+	}
+	added := archived{instance: instance}
+	for j, column := range model.Columns {
+		if column.Kind.Integral() {
+			added.columns = append(added.columns, a.id(model.ColumnName(j)))
+			added.values = append(added.values, values[j])
+		}
+	}
+	a.known[position] = added
+	if len(a.known) > MaxSolutions {
+		delete(a.known, a.positions()[0])
+	}
+}
+
+func (a *Archive) id(name string) int32 {
+	id, seen := a.ids[name]
+	if !seen {
+		id = int32(len(a.names))
+		a.ids[name] = id
+		a.names = append(a.names, name)
+	}
+	return id
+}
+
+func (a *Archive) positions() []int { return slices.Sorted(maps.Keys(a.known)) }
+
+// Len counts the instances.
+func (a *Archive) Len() int { return len(a.known) }
+
+// Wants reports whether a first solution of the instance at a position would add to the archive's number.
+func (a *Archive) Wants(position int) bool {
+	_, has := a.known[position]
+	return !has && len(a.known) < MaxSolutions
+}
+
+// Solutions returns the latest solutions that can be encoded in about maxBytes, and always the very latest.
+func (a *Archive) Solutions(maxBytes int) Solutions {
+	latest := a.positions()
+	slices.Reverse(latest)
+	for {
+		s := a.gather(latest)
+		if len(latest) <= 1 || s.fits(maxBytes) {
+			return s
+		}
+		latest = latest[:len(latest)*2/3]
+	}
+}
+
+// gather lists only the columns that these instances have.
+func (a *Archive) gather(positions []int) Solutions {
+	var s Solutions
+	places := slices.Repeat([]int32{-1}, len(a.names))
+	for _, position := range positions {
+		for _, id := range a.known[position].columns {
+			if places[id] < 0 {
+				places[id] = int32(len(s.Names))
+				s.Names = append(s.Names, a.names[id])
+			}
+		}
+	}
+	for _, position := range positions {
+		known := a.known[position]
+		values, present := make([]float64, len(s.Names)), make([]bool, len(s.Names))
+		for k, id := range known.columns {
+			values[places[id]], present[places[id]] = known.values[k], true
+		}
+		solution := Solution{Instance: known.instance}
+		for j, value := range values {
+			if !present[j] {
+				solution.Absent = append(solution.Absent, int32(j))
+			} else if value != 0 {
+				solution.Nonzero = append(solution.Nonzero, int32(j))
+				solution.Values = append(solution.Values, value)
+			}
+		}
+		s.List = append(s.List, solution)
+	}
+	return s
+}
