@@ -27,7 +27,7 @@ demo: solvercore
 test: test-python
 	@assets=$$(hack/tools.sh kubernetes) && s3=$$(hack/tools.sh s3) && \
 	ESPALIER_LIBSCIP=$${ESPALIER_LIBSCIP:-$$(realpath lib)/libscip.so} ESPALIER_LIBHIGHS=$${ESPALIER_LIBHIGHS:-$$(hack/tools.sh engines)/lib/libhighs.so} \
-	KUBEBUILDER_ASSETS=$$assets/bin ESPALIER_WEED=$$s3/bin/weed \
+	KUBEBUILDER_ASSETS=$$assets/bin ESPALIER_WEED=$$s3/bin/weed ESPALIER_NGSPICE=$$(hack/tools.sh ngspice)/bin/ngspice \
 	AWS_EC2_METADATA_DISABLED=true go tool gotestsum --format pkgname -- -timeout 20m ./...
 
 # PuLP 3 and 4 cannot share an environment.

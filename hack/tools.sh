@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Prints the prefix of a pinned tool set, installing it from conda-forge and PyPI on first use. Needs no root.
-#   hack/tools.sh engines|kubernetes|node|s3|lint|torch|cpsat|optuna|mujoco|python|pulp4
+#   hack/tools.sh engines|kubernetes|node|s3|lint|torch|cpsat|search|ngspice|mujoco|python|pulp4
 set -euo pipefail
 
 wheels=() # from PyPI, for what conda-forge has only in an old version
@@ -12,7 +12,8 @@ s3) pins=(seaweedfs=4.18) ;;
 lint) pins=(golangci-lint=2.12.2 ruff=0.16.9 mypy=2.3.0 shellcheck=0.11.0 actionlint=1.7.12) ;;
 torch) pins=(pytorch-cpu=2.14.1 safetensors numpy) ;;
 cpsat) pins=(python=3.12 pip) wheels=(ortools==9.15.6755 pyjobshop==0.0.9) ;;
-optuna) pins=(optuna=4.8.0 cmaes=0.8.2 pytorch-cpu=2.14.1 scipy greenlet) ;;
+search) pins=(python=3.13 pytorch-cpu=2.14.1 uv) wheels=(ax-platform==1.3.1 botorch==0.18.1 smac==2.4.1 optuna==5.1.0 greenlet pymoo==0.6.2 coco-experiment==2.8.2) ;;
+ngspice) pins=(ngspice-exe=41) ;;
 python)
   pins=(python=3.13 uv)
   wheels=(pytest==9.2.0 pyomo==6.11.0 pulp==3.3.2 linopy==0.10.1 cvxpy==1.10.0 mip==3.0.0 pandas==3.1.2 highspy==1.15.1)

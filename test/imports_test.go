@@ -25,6 +25,8 @@ func TestImportsPointOneWay(t *testing.T) {
 		{`^solvercore/(task|policy(/(train|tune|trial|learn|past))?)$`, `^$`, `^solvercore/(policy/(parts|methods)|milp/(scip|highs|engines))\b`},
 		{`^solvercore/milp\b`, `^$`, `^solvercore/(policy|task)\b`},
 		{`^(controllers|gpuagent|cmd/manager|cmd/gpu-agent)\b`, `^$`, `^solvercore/`},
+		{`^solvercore/(space|pareto)\b`, `^$`, `^solvercore/(evaluate|optimize|batch)\b`},
+		{`^solvercore/(evaluate|batch)\b`, `^$`, `^solvercore/optimize\b`},
 		{`^api/`, `^$`, `^(controllers|solvercore)\b|client-go|controller-runtime`},
 	} {
 		applies, exempt, forbidden := regexp.MustCompile(rule.packages), regexp.MustCompile(rule.except), regexp.MustCompile(rule.mayNotUse)

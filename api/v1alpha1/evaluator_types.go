@@ -2,10 +2,12 @@ package v1alpha1
 
 import "k8s.io/apimachinery/pkg/util/intstr"
 
-// Evaluator is the simulation that scores a design: a built-in, or a program that speaks JSON lines.
+// Evaluator is the simulation that scores a design: a built-in, a program that speaks JSON lines, or a command with outputs.
 // +kubebuilder:validation:XValidation:rule="has(self.builtin) != has(self.command)",message="set exactly one of builtin and command"
 // +kubebuilder:validation:XValidation:rule="has(self.builtin) || !has(self.options)",message="options apply only to a builtin"
 // +kubebuilder:validation:XValidation:rule="has(self.command) || !(has(self.image) || has(self.files) || has(self.env))",message="image, files and env apply only to a command"
+// +kubebuilder:validation:XValidation:rule="has(self.command) || !has(self.outputs)",message="outputs apply only to a command"
+// +kubebuilder:validation:XValidation:rule="has(self.outputs) || !has(self.templates)",message="templates need outputs, which say where the command leaves its numbers"
 type Evaluator struct {
 	// Builtin brings its own catalogue and variables, each used unless the spec has one.
 	// +kubebuilder:validation:Enum=psig20;psig40;normcon40;tether-net
@@ -29,6 +31,18 @@ type Evaluator struct {
 	// +kubebuilder:validation:MaxItems=32
 	// +optional
 	Files []NamedSource `json:"files,omitempty"`
+	// Templates are input files in which each @name@ is replaced by the input's value. A name that ends in .in loses that.
+	// +kubebuilder:validation:MaxItems=32
+	// +optional
+	Templates []NamedSource `json:"templates,omitempty"`
+	// Outputs say where the command leaves its numbers. With them it speaks no protocol: it runs once for each design,
+	// in a clean folder, and its arguments may have placeholders too.
+	// +kubebuilder:validation:MinItems=1
+	// +kubebuilder:validation:MaxItems=200
+	// +listType=map
+	// +listMapKey=name
+	// +optional
+	Outputs []EvaluatorOutput `json:"outputs,omitempty"`
 	// Env is added to the program's environment.
 	// +kubebuilder:validation:MaxProperties=128
 	// +optional
@@ -36,6 +50,41 @@ type Evaluator struct {
 	// TimeLimit is for one evaluation, which then counts as failed. The default is 24h.
 	// +optional
 	TimeLimit Duration `json:"timeLimit,omitempty"`
+	// OutageLimit is how long to retry while the evaluator is unavailable, before the run stops to be resumed later.
+	// The default is as long as the run has worked, from 30s to 1h.
+	// +optional
+	OutageLimit Duration `json:"outageLimit,omitempty"`
+}
+
+// EvaluatorOutput is one number that a command leaves behind. With none of pattern, column and path, it is the
+// number after the last "name =" or "name:".
+// +kubebuilder:validation:XValidation:rule="[has(self.pattern), has(self.column), has(self.path)].filter(x, x).size() <= 1",message="set at most one of pattern, column and path"
+// +kubebuilder:validation:XValidation:rule="has(self.column) || !has(self.row)",message="row applies only to a column"
+type EvaluatorOutput struct {
+	// Name is the metric's. An output called objective is the objective.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=63
+	Name string `json:"name"`
+	// File lies in the evaluation's folder. The default is the command's standard output.
+	// +kubebuilder:validation:MaxLength=1024
+	// +optional
+	File string `json:"file,omitempty"`
+	// Pattern is a regular expression. The number is the first group of its last match.
+	// +kubebuilder:validation:MaxLength=1024
+	// +optional
+	Pattern string `json:"pattern,omitempty"`
+	// Column is a heading of a CSV file.
+	// +kubebuilder:validation:MaxLength=255
+	// +optional
+	Column string `json:"column,omitempty"`
+	// Row counts the column's rows from 1, or from the end if it is negative. The default is -1.
+	// +kubebuilder:validation:XValidation:rule="self != 0",message="rows count from 1"
+	// +optional
+	Row int32 `json:"row,omitempty"`
+	// Path leads through a JSON file, as in modes[0].frequency.
+	// +kubebuilder:validation:MaxLength=1024
+	// +optional
+	Path string `json:"path,omitempty"`
 }
 
 // NamedSource is a source with the name that it goes by.
@@ -47,63 +96,8 @@ type NamedSource struct {
 	Source `json:",inline"`
 }
 
-// DesignSpace says what can be chosen: a row of a catalogue, and a value for each variable.
-// +kubebuilder:validation:XValidation:rule="!(has(self.catalog) && has(self.catalogs))",message="set catalog or catalogs, not both"
-type DesignSpace struct {
-	// Catalog is a CSV file with a row for each valid combination of parts. A column called id names the rows.
-	// +optional
-	Catalog *Source `json:"catalog,omitempty"`
-	// Catalogs are CSV files, and a design takes one row from each. A column name that several share
-	// becomes name.column.
-	// +kubebuilder:validation:MaxItems=16
-	// +optional
-	Catalogs []NamedSource `json:"catalogs,omitempty"`
-	// +kubebuilder:validation:MaxItems=200
-	// +listType=map
-	// +listMapKey=name
-	// +optional
-	Variables []Variable `json:"variables,omitempty"`
-}
-
-// Variable is a number to choose between two bounds, both included.
-// +kubebuilder:validation:XValidation:rule="self.min <= self.max",message="min must not be above max"
-// +kubebuilder:validation:XValidation:rule="!has(self.scale) || self.scale != 'log' || self.min > 0.0",message="a log scale needs min above 0"
-type Variable struct {
-	// +kubebuilder:validation:MinLength=1
-	// +kubebuilder:validation:MaxLength=63
-	Name string  `json:"name"`
-	Min  float64 `json:"min"`
-	Max  float64 `json:"max"`
-	// Scale is linear by default. Use log for a range that spans orders of magnitude.
-	// +kubebuilder:validation:Enum=linear;log
-	// +optional
-	Scale string `json:"scale,omitempty"`
-	// Type is continuous by default.
-	// +kubebuilder:validation:Enum=continuous;integer
-	// +optional
-	Type string `json:"type,omitempty"`
-}
-
-// Goal says which of two evaluations is the better.
-type Goal struct {
-	// Direction is minimize by default.
-	// +kubebuilder:validation:Enum=minimize;maximize
-	// +optional
-	Direction string `json:"direction,omitempty"`
-	// EqualityTolerance is how far from 0 an equality may be. The default is 0.0001.
-	// +kubebuilder:validation:Minimum=0
-	// +kubebuilder:validation:ExclusiveMinimum=true
-	// +optional
-	EqualityTolerance float64 `json:"equalityTolerance,omitempty"`
-}
-
 // sources lists the evaluator's files.
-func (e *Evaluator) sources() []*Source { return sourcesOf(e.Files) }
-
-// sources lists the catalogue's tables.
-func (d *DesignSpace) sources() []*Source {
-	return append(presentSources(d.Catalog), sourcesOf(d.Catalogs)...)
-}
+func (e *Evaluator) sources() []*Source { return append(sourcesOf(e.Files), sourcesOf(e.Templates)...) }
 
 func sourcesOf(named []NamedSource) []*Source {
 	var sources []*Source

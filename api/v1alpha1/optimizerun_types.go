@@ -41,6 +41,8 @@ type OptimizeRunList struct {
 // +kubebuilder:validation:XValidation:rule="!(has(self.policy) && has(self.policyRef))",message="set policy or policyRef, not both"
 // +kubebuilder:validation:XValidation:rule="has(self.evaluator.builtin) || has(self.catalog) || has(self.catalogs) || has(self.variables)",message="there is nothing to choose: set catalog, variables or both"
 // +kubebuilder:validation:XValidation:rule="!has(self.evaluator.builtin) || (!has(self.gpu) || (has(self.gpu.need) && self.gpu.need == 'preferred')) && !(has(self.pod) && has(self.pod.resources) && has(self.pod.resources.limits) && self.pod.resources.limits.exists(name, name.startsWith('nvidia.com/')))",message="a builtin evaluator cannot use a GPU: remove the request, or set gpu.need to preferred, which reserves none"
+// +kubebuilder:validation:XValidation:rule="!has(self.objectives) || size(self.objectives) < 2 || !has(self.target)",message="a target needs a single objective"
+// +kubebuilder:validation:XValidation:rule="!(has(self.objectives) && size(self.objectives) > 1 || has(self.asynchronous) && self.asynchronous) || (!has(self.method) || self.method == 'auto') && !has(self.policy) && !has(self.policyRef)",message="several objectives and asynchronous need method auto"
 type OptimizeRunSpec struct {
 	DesignSpace `json:",inline"`
 	Evaluator   Evaluator `json:"evaluator"`
@@ -63,7 +65,7 @@ type OptimizeRunSpec struct {
 	// +kubebuilder:validation:Maximum=1024
 	// +optional
 	Workers int32 `json:"workers,omitempty"`
-	// Pods above 1 spreads the evaluations over a cluster as SimulationBatches. A local run ignores it.
+	// Pods above 1 spreads the evaluations over a cluster, as one SimulationBatch. A local run ignores it.
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=1024
 	// +optional
@@ -74,8 +76,16 @@ type OptimizeRunSpec struct {
 	// +kubebuilder:validation:Maximum=1024
 	// +optional
 	BatchSize int32 `json:"batchSize,omitempty"`
+	// Asynchronous proposes a design whenever a worker is free, and does not wait for a batch. The history then depends
+	// on the order in which evaluations finish.
+	// +optional
+	Asynchronous bool `json:"asynchronous,omitempty"`
+	// Noisy says whether a design's outputs differ from one evaluation to the next. A noisy search repeats its best
+	// designs, and reports a mean. If it is unset, auto repeats one design to find out, once its models suspect noise.
+	// +optional
+	Noisy *bool `json:"noisy,omitempty"`
 	// StartFrom are tables of earlier evaluations, such as another run's export or a SimulationBatch's
-	// result. They cost none of the budget. A row with no objective and no error is evaluated first.
+	// result. They cost none of the budget, but their best is evaluated again. A row with no objective and no error is evaluated first.
 	// +kubebuilder:validation:MaxItems=16
 	// +optional
 	StartFrom []Source `json:"startFrom,omitempty"`
@@ -146,6 +156,7 @@ type RecommenderSettings struct {
 
 // RecommenderTraining says what a design recommender learns from.
 // +kubebuilder:validation:XValidation:rule="has(self.builtin) || has(self.catalog) || has(self.catalogs)",message="set builtin, catalog or catalogs"
+// +kubebuilder:validation:XValidation:rule="!has(self.objectives) || size(self.objectives) < 2",message="a recommender learns a single objective"
 type RecommenderTraining struct {
 	// Evaluations is a table, or a folder of them, such as a SimulationBatch's result or an OptimizeRun's export.
 	Evaluations Source `json:"evaluations"`
@@ -185,20 +196,38 @@ type OptimizeReport struct {
 	Imported int32 `json:"imported,omitempty"`
 	// +optional
 	BatchSize int32 `json:"batchSize,omitempty"`
-	// Batch is the number of the latest batch of designs that a spread run has sent out.
+	// Batch is 1 once a spread run has asked for the SimulationBatch that serves it.
 	// +optional
 	Batch int32 `json:"batch,omitempty"`
-	// Best is the best feasible design or, while there is none, the one nearest to feasible.
+	// Best is the best feasible design or, while there is none, the one nearest to feasible. With several objectives
+	// it is the best in the first.
 	// +optional
 	Best *BestDesign `json:"best,omitempty"`
+	// Front is an even sample of the designs that no other beats in every objective, if there are several.
+	// +kubebuilder:validation:MaxItems=32
+	// +optional
+	Front []FrontDesign `json:"front,omitempty"`
+	// FrontSize counts all of those designs, which front.csv lists.
+	// +optional
+	FrontSize int32 `json:"frontSize,omitempty"`
+	// Hypervolume is the front's, measured from the objectives' references.
+	// +optional
+	Hypervolume *float64 `json:"hypervolume,omitempty"`
+	// Noisy says that the search treats the evaluator as noisy.
+	// +optional
+	Noisy bool `json:"noisy,omitempty"`
+	// Importance lists the inputs that matter most to the first objective, once the search has ended.
+	// +kubebuilder:validation:MaxItems=10
+	// +optional
+	Importance []InputShare `json:"importance,omitempty"`
 	// Converged says that the best feasible design has stopped improving.
 	// +optional
 	Converged *bool `json:"converged,omitempty"`
-	// Convergence is the best feasible objective at some of the evaluations that improved it.
+	// Convergence is the best feasible objective, or with several the hypervolume, at some of the evaluations that improved it.
 	// +kubebuilder:validation:MaxItems=32
 	// +optional
 	Convergence []ConvergencePoint `json:"convergence,omitempty"`
-	// StopReason is BudgetSpent, TargetReached, Stalled, SpaceExhausted or EvaluatorFailing.
+	// StopReason is BudgetSpent, TargetReached, Stalled, SpaceExhausted, EvaluatorFailing or EvaluatorUnavailable.
 	// +optional
 	StopReason string `json:"stopReason,omitempty"`
 	// Recommender describes navco's network.
@@ -208,8 +237,20 @@ type OptimizeReport struct {
 
 // BestDesign is one evaluated design.
 type BestDesign struct {
+	// Objective is the first one's value. In a noisy search it is the mean of the replicates.
 	Objective float64 `json:"objective"`
 	Feasible  bool    `json:"feasible"`
+	// Metrics holds those that objectives and constraints name.
+	// +kubebuilder:validation:MaxProperties=32
+	// +optional
+	Metrics map[string]float64 `json:"metrics,omitempty"`
+	// Replicates counts the design's evaluations, if it was repeated.
+	// +optional
+	Replicates int32 `json:"replicates,omitempty"`
+	// Interval is the two ends of a 95% confidence interval for that mean.
+	// +kubebuilder:validation:MaxItems=2
+	// +optional
+	Interval []float64 `json:"interval,omitempty"`
 	// Violation sums how far the constraints are from holding.
 	// +optional
 	Violation float64 `json:"violation,omitempty"`
@@ -223,7 +264,24 @@ type BestDesign struct {
 	Inputs *runtime.RawExtension `json:"inputs,omitempty"`
 }
 
-// ConvergencePoint is the best feasible objective after a number of evaluations.
+// FrontDesign is one design of a Pareto front.
+type FrontDesign struct {
+	// Evaluation is its number in evaluations.csv and front.csv.
+	Evaluation int32 `json:"evaluation"`
+	// Objectives are in the spec's order.
+	// +kubebuilder:validation:MaxItems=8
+	Objectives []float64 `json:"objectives"`
+}
+
+// InputShare is one input's part in the variation of an output.
+type InputShare struct {
+	// +kubebuilder:validation:MaxLength=128
+	Input string `json:"input"`
+	// Share is from 0 to 1.
+	Share float64 `json:"share"`
+}
+
+// ConvergencePoint is the best feasible objective, or the hypervolume, after a number of evaluations.
 type ConvergencePoint struct {
 	Evaluations int32   `json:"evaluations"`
 	Objective   float64 `json:"objective"`
@@ -266,7 +324,7 @@ func (r *OptimizeRun) Sources() []*Source {
 
 func (r *OptimizeRun) hashed() any {
 	spec := r.Spec
-	spec.Workers, spec.Pods = 0, 0
+	spec.Workers, spec.Pods, spec.Evaluator.OutageLimit = 0, 0, ""
 	return &spec
 }
 

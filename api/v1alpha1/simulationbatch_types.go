@@ -36,7 +36,7 @@ type SimulationBatchList struct {
 
 // SimulationBatchSpec describes a batch.
 // +kubebuilder:validation:XValidation:rule="[has(self.designs), has(self.sample), has(self.optimizeRun)].exists_one(x, x)",message="set exactly one of designs and sample"
-// +kubebuilder:validation:XValidation:rule="has(self.sample) || !(has(self.catalog) || has(self.catalogs) || has(self.variables))",message="catalog, catalogs and variables apply only to a sample"
+// +kubebuilder:validation:XValidation:rule="has(self.sample) || !(has(self.catalog) || has(self.catalogs) || has(self.variables) || has(self.rules))",message="catalog, catalogs, variables and rules apply only to a sample"
 // +kubebuilder:validation:XValidation:rule="!has(self.sample) || has(self.evaluator.builtin) || has(self.catalog) || has(self.catalogs) || has(self.variables)",message="there is nothing to sample: set catalog, variables or both"
 // +kubebuilder:validation:XValidation:rule="!has(self.evaluator.builtin) || (!has(self.gpu) || (has(self.gpu.need) && self.gpu.need == 'preferred')) && !(has(self.pod) && has(self.pod.resources) && has(self.pod.resources.limits) && self.pod.resources.limits.exists(name, name.startsWith('nvidia.com/')))",message="a builtin evaluator cannot use a GPU: remove the request, or set gpu.need to preferred, which reserves none"
 type SimulationBatchSpec struct {
@@ -48,6 +48,7 @@ type SimulationBatchSpec struct {
 	// +optional
 	Sample      *Sample `json:"sample,omitempty"`
 	DesignSpace `json:",inline"`
+	Goal        `json:",inline"`
 	// OptimizeRun is set by the manager, on the batches that it makes for an OptimizeRun.
 	// +optional
 	OptimizeRun *OptimizeRunBatch `json:"optimizeRun,omitempty"`
@@ -92,14 +93,14 @@ type Sample struct {
 	// +optional
 	RowsPerPoint int32 `json:"rowsPerPoint,omitempty"`
 	// Levels is the number of values that each variable takes in a grid, with every row of the catalogue.
-	// The default is 3.
+	// The default is 3. A variable that lists values takes them all.
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=100000
 	// +optional
 	Levels int32 `json:"levels,omitempty"`
 }
 
-// OptimizeRunBatch names designs that an OptimizeRun's pod has stored.
+// OptimizeRunBatch names the folder through which an OptimizeRun's pod hands out designs.
 type OptimizeRunBatch struct {
 	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$`
 	// +kubebuilder:validation:MaxLength=253
@@ -143,11 +144,12 @@ type EvaluationFailure struct {
 	Error string `json:"error"`
 }
 
-// Batch is the spec of the SimulationBatch that evaluates the designs which this run's pod stored under the number.
+// Batch is the spec of the SimulationBatch that evaluates the designs which this run's pod hands out under the number.
 func (r *OptimizeRun) Batch(runHash string, number int32) SimulationBatchSpec {
 	spec := r.Spec.DeepCopy()
 	return SimulationBatchSpec{
 		Evaluator:   spec.Evaluator,
+		Goal:        spec.Goal,
 		OptimizeRun: &OptimizeRunBatch{Name: r.Name, RunHash: runHash, Batch: number},
 		Pods:        spec.Pods,
 		Workers:     max(spec.Workers, 1),
@@ -177,6 +179,6 @@ func (b *SimulationBatch) Sources() []*Source {
 
 func (b *SimulationBatch) hashed() any {
 	spec := b.Spec
-	spec.Workers, spec.Pods = 0, 0
+	spec.Workers, spec.Pods, spec.Evaluator.OutageLimit = 0, 0, ""
 	return &spec
 }

@@ -12,10 +12,10 @@ import (
 // has the artifacts in its summary; the others end with [ReasonShardDone]. One that sees too many
 // failures ends with [ExitNoSolution], so that the Job's failure policy stops the rest.
 //
-// An OptimizeRun that is spread stores its designs in a folder within [BatchesFolder], and reports the
-// folder's number as status.batch. The manager keeps one SimulationBatch for the latest number, with the
-// parent's output. Its shards all end with [ReasonShardDone], since the parent reads what they store. If no
-// shard shows a sign of life for a minute, the parent evaluates the designs itself, so no quota can deadlock it.
+// An OptimizeRun that is spread hands out designs through a folder within [BatchesFolder], and reports the
+// folder's number as status.batch. The manager keeps one SimulationBatch for that number, with the parent's
+// output. Its shards stay until the search ends, and then end with [ReasonShardDone]. If no shard shows a
+// sign of life for a minute, the parent evaluates the designs itself, so no quota can deadlock it.
 const (
 	// SpreadEnv, if it is not empty, tells an OptimizeRun's pod that the manager will make its SimulationBatches.
 	SpreadEnv = "ESPALIER_SPREAD"

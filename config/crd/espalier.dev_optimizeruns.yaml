@@ -70,6 +70,11 @@ spec:
           spec:
             description: OptimizeRunSpec describes a search.
             properties:
+              asynchronous:
+                description: |-
+                  Asynchronous proposes a design whenever a worker is free, and does not wait for a batch. The history then depends
+                  on the order in which evaluations finish.
+                type: boolean
               batchSize:
                 description: |-
                   BatchSize is the number of designs that auto proposes at a time. It defaults to pods times workers
@@ -239,7 +244,32 @@ spec:
                       has(self.generate)].exists_one(x, x)'
                   - message: sha256 does not apply to generate
                     rule: '!(has(self.generate) && has(self.sha256))'
-                maxItems: 16
+                maxItems: 64
+                type: array
+              constraints:
+                description: Constraints are limits on the evaluator's metrics. They
+                  hold beside the answers' own constraints.
+                items:
+                  description: MetricLimit keeps a metric within one bound or two.
+                    Equal bounds make it an equality.
+                  properties:
+                    max:
+                      type: number
+                    metric:
+                      maxLength: 63
+                      minLength: 1
+                      type: string
+                    min:
+                      type: number
+                  required:
+                  - metric
+                  type: object
+                  x-kubernetes-validations:
+                  - message: set min, max or both
+                    rule: has(self.min) || has(self.max)
+                  - message: min must not be above max
+                    rule: '!has(self.min) || !has(self.max) || self.min <= self.max'
+                maxItems: 200
                 type: array
               deadline:
                 description: Deadline fails a run that takes longer. It counts waiting
@@ -248,7 +278,8 @@ spec:
                 pattern: ^([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,3}$
                 type: string
               direction:
-                description: Direction is minimize by default.
+                description: Direction is that of the answers' own objective, and
+                  is minimize by default.
                 enum:
                 - minimize
                 - maximize
@@ -261,7 +292,7 @@ spec:
                 type: number
               evaluator:
                 description: 'Evaluator is the simulation that scores a design: a
-                  built-in, or a program that speaks JSON lines.'
+                  built-in, a program that speaks JSON lines, or a command with outputs.'
                 properties:
                   builtin:
                     description: Builtin brings its own catalogue and variables, each
@@ -391,6 +422,157 @@ spec:
                     - message: write a number this large in quotes
                       rule: self.all(k, type(self[k]) != int || (self[k] >= -2147483648
                         && self[k] <= 2147483647))
+                  outageLimit:
+                    description: |-
+                      OutageLimit is how long to retry while the evaluator is unavailable, before the run stops to be resumed later.
+                      The default is as long as the run has worked, from 30s to 1h.
+                    maxLength: 51
+                    pattern: ^([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,3}$
+                    type: string
+                  outputs:
+                    description: |-
+                      Outputs say where the command leaves its numbers. With them it speaks no protocol: it runs once for each design,
+                      in a clean folder, and its arguments may have placeholders too.
+                    items:
+                      description: |-
+                        EvaluatorOutput is one number that a command leaves behind. With none of pattern, column and path, it is the
+                        number after the last "name =" or "name:".
+                      properties:
+                        column:
+                          description: Column is a heading of a CSV file.
+                          maxLength: 255
+                          type: string
+                        file:
+                          description: File lies in the evaluation's folder. The default
+                            is the command's standard output.
+                          maxLength: 1024
+                          type: string
+                        name:
+                          description: Name is the metric's. An output called objective
+                            is the objective.
+                          maxLength: 63
+                          minLength: 1
+                          type: string
+                        path:
+                          description: Path leads through a JSON file, as in modes[0].frequency.
+                          maxLength: 1024
+                          type: string
+                        pattern:
+                          description: Pattern is a regular expression. The number
+                            is the first group of its last match.
+                          maxLength: 1024
+                          type: string
+                        row:
+                          description: Row counts the column's rows from 1, or from
+                            the end if it is negative. The default is -1.
+                          format: int32
+                          type: integer
+                          x-kubernetes-validations:
+                          - message: rows count from 1
+                            rule: self != 0
+                      required:
+                      - name
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set at most one of pattern, column and path
+                        rule: '[has(self.pattern), has(self.column), has(self.path)].filter(x,
+                          x).size() <= 1'
+                      - message: row applies only to a column
+                        rule: has(self.column) || !has(self.row)
+                    maxItems: 200
+                    minItems: 1
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                  templates:
+                    description: Templates are input files in which each @name@ is
+                      replaced by the input's value. A name that ends in .in loses
+                      that.
+                    items:
+                      description: NamedSource is a source with the name that it goes
+                        by.
+                      properties:
+                        configMap:
+                          description: ConfigMap names a ConfigMap in the resource's
+                            namespace.
+                          properties:
+                            key:
+                              description: Key picks one entry. Without it, every
+                                entry is a file.
+                              maxLength: 253
+                              pattern: ^\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$
+                              type: string
+                            name:
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        generate:
+                          description: Generate makes instances of a built-in family.
+                          properties:
+                            count:
+                              description: Count is the number of instances to train
+                                on. The default is 1,000.
+                              format: int32
+                              maximum: 1000000
+                              minimum: 1
+                              type: integer
+                            family:
+                              enum:
+                              - jobshop
+                              - deliveries
+                              - setcover
+                              - auctions
+                              - facilities
+                              - indset
+                              type: string
+                            seed:
+                              format: int64
+                              minimum: 0
+                              type: integer
+                            size:
+                              description: Size is written as the family expects,
+                                such as "10x10".
+                              maxLength: 32
+                              type: string
+                          required:
+                          - family
+                          type: object
+                        inline:
+                          description: Inline is the file's text.
+                          maxLength: 131072
+                          minLength: 1
+                          type: string
+                        name:
+                          description: Name defaults to the last part of the URI,
+                            or to the ConfigMap's key.
+                          maxLength: 255
+                          type: string
+                        sha256:
+                          description: |-
+                            SHA256 is the digest that the file must have. A folder's digest is that of the output of
+                            sha256sum for its files, sorted by name.
+                          pattern: ^[0-9a-fA-F]{64}$
+                          type: string
+                        uri:
+                          description: |-
+                            URI is a path, or an https, s3, gs, azblob or pvc://claim/path address.
+                            Where many files are expected it may name a folder.
+                          maxLength: 4096
+                          minLength: 1
+                          type: string
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set exactly one of uri, configMap, inline and generate
+                        rule: '[has(self.uri), has(self.configMap), has(self.inline),
+                          has(self.generate)].exists_one(x, x)'
+                      - message: sha256 does not apply to generate
+                        rule: '!(has(self.generate) && has(self.sha256))'
+                    maxItems: 32
+                    type: array
                   timeLimit:
                     description: TimeLimit is for one evaluation, which then counts
                       as failed. The default is 24h.
@@ -406,6 +588,11 @@ spec:
                 - message: image, files and env apply only to a command
                   rule: has(self.command) || !(has(self.image) || has(self.files)
                     || has(self.env))
+                - message: outputs apply only to a command
+                  rule: has(self.command) || !has(self.outputs)
+                - message: templates need outputs, which say where the command leaves
+                    its numbers
+                  rule: has(self.outputs) || !has(self.templates)
               gpu:
                 description: GPU asks for GPUs, which only an evaluator's command
                   can use.
@@ -535,6 +722,43 @@ spec:
                     - exponential
                     type: string
                 type: object
+              noisy:
+                description: |-
+                  Noisy says whether a design's outputs differ from one evaluation to the next. A noisy search repeats its best
+                  designs, and reports a mean. If it is unset, auto repeats one design to find out, once its models suspect noise.
+                type: boolean
+              objectives:
+                description: |-
+                  Objectives name the evaluator's metrics to minimise or maximise. Several give a Pareto front.
+                  The default is the answers' own objective.
+                items:
+                  description: Objective is a metric to make small, or large.
+                  properties:
+                    direction:
+                      description: Direction is minimize by default.
+                      enum:
+                      - minimize
+                      - maximize
+                      type: string
+                    metric:
+                      description: Metric may also be objective, for the answers'
+                        own.
+                      maxLength: 63
+                      minLength: 1
+                      type: string
+                    reference:
+                      description: |-
+                        Reference is the worst value that is of interest, among several objectives. The search looks no further, and the
+                        hypervolume is measured from it. The default lies a tenth of the front's extent beyond the front.
+                      type: number
+                  required:
+                  - metric
+                  type: object
+                maxItems: 8
+                type: array
+                x-kubernetes-list-map-keys:
+                - metric
+                x-kubernetes-list-type: map
               output:
                 description: |-
                   Output is where results are kept. The default is ./results locally, and the chart's default
@@ -1049,8 +1273,8 @@ spec:
                     x-kubernetes-list-type: map
                 type: object
               pods:
-                description: Pods above 1 spreads the evaluations over a cluster as
-                  SimulationBatches. A local run ignores it.
+                description: Pods above 1 spreads the evaluations over a cluster,
+                  as one SimulationBatch. A local run ignores it.
                 format: int32
                 maximum: 1024
                 minimum: 1
@@ -1165,6 +1389,14 @@ spec:
                 maximum: 100
                 minimum: 0
                 type: integer
+              rules:
+                description: Rules are conditions on the inputs, in CEL, such as "width
+                  <= 2 * height". A design that breaks one is never evaluated.
+                items:
+                  maxLength: 4096
+                  type: string
+                maxItems: 100
+                type: array
               runID:
                 description: RunID is free text. Change it to run the same inputs
                   again.
@@ -1178,7 +1410,7 @@ spec:
               startFrom:
                 description: |-
                   StartFrom are tables of earlier evaluations, such as another run's export or a SimulationBatch's
-                  result. They cost none of the budget. A row with no objective and no error is evaluated first.
+                  result. They cost none of the budget, but their best is evaluated again. A row with no objective and no error is evaluated first.
                 items:
                   description: Source says where an input comes from.
                   properties:
@@ -1290,7 +1522,7 @@ spec:
               variables:
                 items:
                   description: Variable is a number to choose between two bounds,
-                    both included.
+                    both included, or one of some listed values.
                   properties:
                     max:
                       type: number
@@ -1307,23 +1539,38 @@ spec:
                       - linear
                       - log
                       type: string
+                    step:
+                      description: Step allows only min and the values a whole number
+                        of steps above it.
+                      exclusiveMinimum: true
+                      minimum: 0
+                      type: number
                     type:
                       description: Type is continuous by default.
                       enum:
                       - continuous
                       - integer
                       type: string
+                    values:
+                      description: Values replace min and max. They are all numbers,
+                        which have an order, or all texts, which have none.
+                      items:
+                        description: Value is a number or a text.
+                        x-kubernetes-preserve-unknown-fields: true
+                      maxItems: 10000
+                      minItems: 1
+                      type: array
                   required:
-                  - max
-                  - min
                   - name
                   type: object
                   x-kubernetes-validations:
+                  - message: set both min and max
+                    rule: has(self.min) == has(self.max)
                   - message: min must not be above max
-                    rule: self.min <= self.max
+                    rule: '!has(self.min) || !has(self.max) || self.min <= self.max'
                   - message: a log scale needs min above 0
-                    rule: '!has(self.scale) || self.scale != ''log'' || self.min >
-                      0.0'
+                    rule: '!has(self.scale) || self.scale != ''log'' || !has(self.min)
+                      || self.min > 0.0'
                 maxItems: 200
                 type: array
                 x-kubernetes-list-map-keys:
@@ -1351,10 +1598,18 @@ spec:
                 && self.gpu.need == ''preferred'')) && !(has(self.pod) && has(self.pod.resources)
                 && has(self.pod.resources.limits) && self.pod.resources.limits.exists(name,
                 name.startsWith(''nvidia.com/'')))'
+            - message: a target needs a single objective
+              rule: '!has(self.objectives) || size(self.objectives) < 2 || !has(self.target)'
+            - message: several objectives and asynchronous need method auto
+              rule: '!(has(self.objectives) && size(self.objectives) > 1 || has(self.asynchronous)
+                && self.asynchronous) || (!has(self.method) || self.method == ''auto'')
+                && !has(self.policy) && !has(self.policyRef)'
             - message: ask for GPUs in gpu or in pod.resources, not both
               rule: '!has(self.gpu) || !(has(self.pod) && has(self.pod.resources)
                 && has(self.pod.resources.limits) && self.pod.resources.limits.exists(name,
                 name.startsWith(''nvidia.com/'')))'
+            - message: with objectives, set direction in each of them
+              rule: '!(has(self.direction) && has(self.objectives))'
             - message: set catalog or catalogs, not both
               rule: '!(has(self.catalog) && has(self.catalogs))'
           status:
@@ -1484,16 +1739,17 @@ spec:
                     type: boolean
                 type: object
               batch:
-                description: Batch is the number of the latest batch of designs that
-                  a spread run has sent out.
+                description: Batch is 1 once a spread run has asked for the SimulationBatch
+                  that serves it.
                 format: int32
                 type: integer
               batchSize:
                 format: int32
                 type: integer
               best:
-                description: Best is the best feasible design or, while there is none,
-                  the one nearest to feasible.
+                description: |-
+                  Best is the best feasible design or, while there is none, the one nearest to feasible. With several objectives
+                  it is the best in the first.
                 properties:
                   evaluation:
                     description: Evaluation is its number in evaluations.csv.
@@ -1506,8 +1762,29 @@ spec:
                       by name. Inputs too large for a status are left to best.json.
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
+                  interval:
+                    description: Interval is the two ends of a 95% confidence interval
+                      for that mean.
+                    items:
+                      type: number
+                    maxItems: 2
+                    type: array
+                  metrics:
+                    additionalProperties:
+                      type: number
+                    description: Metrics holds those that objectives and constraints
+                      name.
+                    maxProperties: 32
+                    type: object
                   objective:
+                    description: Objective is the first one's value. In a noisy search
+                      it is the mean of the replicates.
                     type: number
+                  replicates:
+                    description: Replicates counts the design's evaluations, if it
+                      was repeated.
+                    format: int32
+                    type: integer
                   violation:
                     description: Violation sums how far the constraints are from holding.
                     type: number
@@ -1585,11 +1862,11 @@ spec:
                   improving.
                 type: boolean
               convergence:
-                description: Convergence is the best feasible objective at some of
-                  the evaluations that improved it.
+                description: Convergence is the best feasible objective, or with several
+                  the hypervolume, at some of the evaluations that improved it.
                 items:
-                  description: ConvergencePoint is the best feasible objective after
-                    a number of evaluations.
+                  description: ConvergencePoint is the best feasible objective, or
+                    the hypervolume, after a number of evaluations.
                   properties:
                     evaluations:
                       format: int32
@@ -1615,6 +1892,34 @@ spec:
                 description: Folder is the resource's own folder in its store, on
                   a cluster. It holds the work and the results of every run.
                 type: string
+              front:
+                description: Front is an even sample of the designs that no other
+                  beats in every objective, if there are several.
+                items:
+                  description: FrontDesign is one design of a Pareto front.
+                  properties:
+                    evaluation:
+                      description: Evaluation is its number in evaluations.csv and
+                        front.csv.
+                      format: int32
+                      type: integer
+                    objectives:
+                      description: Objectives are in the spec's order.
+                      items:
+                        type: number
+                      maxItems: 8
+                      type: array
+                  required:
+                  - evaluation
+                  - objectives
+                  type: object
+                maxItems: 32
+                type: array
+              frontSize:
+                description: FrontSize counts all of those designs, which front.csv
+                  lists.
+                format: int32
+                type: integer
               gpu:
                 description: GPUStatus says what came of a request for GPUs.
                 properties:
@@ -1649,6 +1954,29 @@ spec:
                 required:
                 - reason
                 type: object
+              hypervolume:
+                description: Hypervolume is the front's, measured from the objectives'
+                  references.
+                type: number
+              importance:
+                description: Importance lists the inputs that matter most to the first
+                  objective, once the search has ended.
+                items:
+                  description: InputShare is one input's part in the variation of
+                    an output.
+                  properties:
+                    input:
+                      maxLength: 128
+                      type: string
+                    share:
+                      description: Share is from 0 to 1.
+                      type: number
+                  required:
+                  - input
+                  - share
+                  type: object
+                maxItems: 10
+                type: array
               imported:
                 description: Imported counts the evaluations taken from startFrom.
                 format: int32
@@ -1671,6 +1999,9 @@ spec:
                   data.
                 format: date-time
                 type: string
+              noisy:
+                description: Noisy says that the search treats the evaluator as noisy.
+                type: boolean
               notes:
                 description: Notes say what the figures do not, such as that a policy
                   went unused.
@@ -1735,8 +2066,8 @@ spec:
                 - Failed
                 type: string
               stopReason:
-                description: StopReason is BudgetSpent, TargetReached, Stalled, SpaceExhausted
-                  or EvaluatorFailing.
+                description: StopReason is BudgetSpent, TargetReached, Stalled, SpaceExhausted,
+                  EvaluatorFailing or EvaluatorUnavailable.
                 type: string
             type: object
         required:

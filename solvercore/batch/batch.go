@@ -4,6 +4,8 @@
 // blocks in turn and record what they finish in a [Ledger]. So a shard that starts again skips what is done,
 // the number of shards can change at any time, and the result table is the same however the work was divided.
 // Memory holds a few blocks, never the batch.
+//
+// A search does not know its designs in advance, and so hands them to its shards one by one, through a [Spreader].
 package batch
 
 import "github.com/espalier-ops/espalier/solvercore/evaluate"
@@ -11,8 +13,8 @@ import "github.com/espalier-ops/espalier/solvercore/evaluate"
 // MaxDesigns is the limit on the designs of one batch.
 const MaxDesigns = 10_000_000
 
-// formatVersion is that of a ledger's blocks and of an order.
-const formatVersion = 1
+// formatVersion is that of a ledger's blocks, and of the messages between a search and its shards.
+const formatVersion = 2
 
 // Designs is a numbered list of designs. It need not be safe for concurrent use.
 type Designs interface {

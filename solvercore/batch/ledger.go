@@ -25,7 +25,8 @@ const (
 	// parallelFiles is how many blocks are read or written at once, to hide an object store's latency.
 	parallelFiles = 8
 
-	blockName = "%d-%d-%d.json" // the block's number, and its finished and failed evaluations
+	// A file is named after its block's number, and its finished and failed evaluations.
+	blockName, oldBlockName = "%d-%d-%d.v2.json", "%d-%d-%d.json"
 )
 
 // Counts are of evaluations that are stored.
@@ -41,8 +42,15 @@ type Ledger struct {
 	total, blockSize int
 
 	mutex  sync.Mutex
-	blocks []Counts // of each block's fullest file
+	blocks []storedBlock // each block's fullest file
 	counts Counts
+}
+
+// storedBlock is a block's file. Version 1 stored an outage's failures as the designs' own, so of an old file only the successes count.
+type storedBlock struct {
+	Counts
+	name  string
+	isOld bool
 }
 
 type blockFile struct {
@@ -54,7 +62,7 @@ type blockFile struct {
 // OpenLedger reads how far a batch of total designs has come.
 func OpenLedger(ctx context.Context, dir *store.Dir, total int) (*Ledger, error) {
 	size := min((total+wantedBlocks-1)/wantedBlocks, maxBlockSize)
-	l := &Ledger{dir: dir.Sub("blocks"), total: total, blockSize: size, blocks: make([]Counts, (total+size-1)/size)}
+	l := &Ledger{dir: dir.Sub("blocks"), total: total, blockSize: size, blocks: make([]storedBlock, (total+size-1)/size)}
 	return l, l.Refresh(ctx)
 }
 
@@ -62,11 +70,19 @@ func OpenLedger(ctx context.Context, dir *store.Dir, total int) (*Ledger, error)
 func (l *Ledger) Refresh(ctx context.Context) error {
 	names, err := l.dir.List(ctx, "")
 	for _, name := range names {
-		var block int
-		var counts Counts
-		_, scanErr := fmt.Sscanf(name, blockName, &block, &counts.Finished, &counts.Failed)
-		if scanErr == nil && name == fileName(block, counts) && block >= 0 && block < len(l.blocks) && counts.Finished <= l.sizeOf(block) {
-			l.raise(block, counts)
+		for _, pattern := range []string{blockName, oldBlockName} {
+			var block int
+			file := storedBlock{name: name, isOld: pattern == oldBlockName}
+			_, scanErr := fmt.Sscanf(name, pattern, &block, &file.Finished, &file.Failed)
+			if scanErr != nil || name != fmt.Sprintf(pattern, block, file.Finished, file.Failed) {
+				continue
+			}
+			if file.isOld {
+				file.Counts = Counts{Finished: file.Finished - file.Failed}
+			}
+			if block >= 0 && block < len(l.blocks) && file.Finished <= l.sizeOf(block) {
+				l.raise(block, file)
+			}
 		}
 	}
 	return err
@@ -86,7 +102,7 @@ func (l *Ledger) Complete() bool { return l.Counts().Finished == l.total }
 func (l *Ledger) Failures(ctx context.Context, limit int) ([]evaluate.Response, error) {
 	var failures []evaluate.Response
 	for block := 0; block < len(l.blocks) && len(failures) < limit; block++ {
-		if l.countsOf(block).Failed == 0 {
+		if l.fileOf(block).Failed == 0 {
 			continue
 		}
 		responses, err := l.read(ctx, block)
@@ -102,8 +118,17 @@ func (l *Ledger) Failures(ctx context.Context, limit int) ([]evaluate.Response, 
 	return failures, nil
 }
 
-func fileName(block int, counts Counts) string {
-	return fmt.Sprintf(blockName, block, counts.Finished, counts.Failed)
+// someSuccess returns the index of a design that has succeeded, or -1.
+func (l *Ledger) someSuccess(ctx context.Context) (int, error) {
+	for block := range l.blocks {
+		if counts := l.fileOf(block); counts.Finished == counts.Failed {
+			continue
+		}
+		responses, err := l.read(ctx, block)
+		offset := slices.IndexFunc(responses, func(r *evaluate.Response) bool { return r != nil && !r.Failed() })
+		return block*l.blockSize + offset, err
+	}
+	return -1, nil
 }
 
 func countsIn(responses []*evaluate.Response) (counts Counts) {
@@ -120,68 +145,73 @@ func countsIn(responses []*evaluate.Response) (counts Counts) {
 
 func (l *Ledger) sizeOf(block int) int { return min(l.blockSize, l.total-block*l.blockSize) }
 
-func (l *Ledger) countsOf(block int) Counts {
+func (l *Ledger) fileOf(block int) storedBlock {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	return l.blocks[block]
 }
 
 // raise takes note of a file if it is the block's fullest.
-func (l *Ledger) raise(block int, counts Counts) {
+func (l *Ledger) raise(block int, file storedBlock) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	if old := l.blocks[block]; counts.Finished > old.Finished {
-		l.blocks[block] = counts
-		l.counts.Finished += counts.Finished - old.Finished
-		l.counts.Failed += counts.Failed - old.Failed
+	if old := l.blocks[block]; file.Finished > old.Finished {
+		l.blocks[block] = file
+		l.counts.Finished += file.Finished - old.Finished
+		l.counts.Failed += file.Failed - old.Failed
 	}
 }
 
-// write stores a block that has gained responses since it had the given counts, and returns its new counts.
-func (l *Ledger) write(ctx context.Context, block int, responses []*evaluate.Response, before Counts) (Counts, error) {
+// write stores a block that has gained responses, and deletes the file that it had before.
+func (l *Ledger) write(ctx context.Context, block int, responses []*evaluate.Response) error {
 	data, err := json.Marshal(blockFile{formatVersion, responses})
 	if err != nil {
-		return before, err
+		return err
 	}
-	counts := countsIn(responses)
-	if err := l.dir.Write(ctx, fileName(block, counts), data); err != nil {
-		return before, err
+	before, counts := l.fileOf(block), countsIn(responses)
+	file := storedBlock{Counts: counts, name: fmt.Sprintf(blockName, block, counts.Finished, counts.Failed)}
+	if err := l.dir.Write(ctx, file.name, data); err != nil {
+		return err
 	}
-	l.raise(block, counts)
-	if before.Finished > 0 {
-		_ = l.dir.Delete(ctx, fileName(block, before)) // a file left behind only takes room
+	l.raise(block, file)
+	if before.Finished > 0 && before.Finished < file.Finished {
+		_ = l.dir.Delete(ctx, before.name) // a file left behind only takes room
 	}
-	return counts, nil
+	return nil
 }
 
 // read returns a block's responses, with nil for those that are not finished.
 func (l *Ledger) read(ctx context.Context, block int) ([]*evaluate.Response, error) {
 	for {
-		counts := l.countsOf(block)
-		if counts.Finished == 0 {
+		file := l.fileOf(block)
+		if file.Finished == 0 {
 			return make([]*evaluate.Response, l.sizeOf(block)), nil
 		}
-		data, err := l.dir.Read(ctx, fileName(block, counts))
+		data, err := l.dir.Read(ctx, file.name)
 		if err == nil {
-			return l.decode(ctx, block, counts, data)
+			return l.decode(ctx, block, file, data)
 		}
 		// A fuller file may have replaced it.
-		if !errors.Is(err, fs.ErrNotExist) || l.Refresh(ctx) != nil || l.countsOf(block) == counts {
+		if !errors.Is(err, fs.ErrNotExist) || l.Refresh(ctx) != nil || l.fileOf(block) == file {
 			return nil, err
 		}
 	}
 }
 
-func (l *Ledger) decode(ctx context.Context, block int, counts Counts, data []byte) ([]*evaluate.Response, error) {
-	name := fileName(block, counts)
+func (l *Ledger) decode(ctx context.Context, block int, stored storedBlock, data []byte) ([]*evaluate.Response, error) {
 	var file blockFile
 	err := json.Unmarshal(data, &file)
-	if err := checkVersion(l.dir.Sub(name), file.FormatVersion); err != nil {
+	if err := checkVersion(l.dir.Sub(stored.name), file.FormatVersion); err != nil {
 		return nil, err
 	}
-	if err != nil || len(file.Responses) != l.sizeOf(block) || countsIn(file.Responses) != counts {
-		damaged := fmt.Errorf("%s is damaged; the next attempt evaluates its designs again", redact.Addresses(l.dir.Sub(name).URI()))
-		return nil, errors.Join(damaged, l.dir.Delete(ctx, name))
+	for i, response := range file.Responses {
+		if stored.isOld && response != nil && response.Failed() {
+			file.Responses[i] = nil
+		}
+	}
+	if err != nil || len(file.Responses) != l.sizeOf(block) || countsIn(file.Responses) != stored.Counts {
+		damaged := fmt.Errorf("%s is damaged; the next attempt evaluates its designs again", redact.Addresses(l.dir.Sub(stored.name).URI()))
+		return nil, errors.Join(damaged, l.dir.Delete(ctx, stored.name))
 	}
 	return file.Responses, nil
 }
@@ -190,13 +220,11 @@ func checkVersion(file *store.Dir, version int) error {
 	return input.CheckVersion(redact.Addresses(file.URI()), version, formatVersion)
 }
 
-// visit passes the stored responses of some blocks, in order, with their designs' indexes.
-func (l *Ledger) visit(ctx context.Context, wanted func(block int) bool, use func(index int, response evaluate.Response) error) error {
-	var blocks []int
-	for block := range l.blocks {
-		if wanted(block) {
-			blocks = append(blocks, block)
-		}
+// visit passes the stored responses, in order, with their designs' indexes.
+func (l *Ledger) visit(ctx context.Context, use func(index int, response evaluate.Response) error) error {
+	blocks := make([]int, len(l.blocks))
+	for block := range blocks {
+		blocks[block] = block
 	}
 	for window := range slices.Chunk(blocks, parallelFiles) {
 		var reading errgroup.Group

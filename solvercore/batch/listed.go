@@ -79,7 +79,8 @@ func (l *Listed) survey() error {
 		} else if err != nil {
 			return err
 		}
-		if l.count++; l.count > MaxDesigns {
+		l.count++
+		if l.count > MaxDesigns {
 			return input.Errorf("%s: more than the limit of %d designs", l.name, MaxDesigns)
 		}
 		if _, err := l.seedOf(row, 0); err != nil {

@@ -172,3 +172,14 @@ func TestGrid(t *testing.T) {
 		t.Errorf("a grid past the limit: %v", err)
 	}
 }
+
+func TestASampleHasItsCountOfLegalDesigns(t *testing.T) {
+	s := newSpace(2, space.Variable{Name: "x", Max: 1})
+	s.Rules = []space.Rule{{Excess: func(design space.Design) float64 { return design.Values[0] - 0.01 }}}
+	for _, sampler := range []Sampler{LatinHypercube, Sobol} {
+		values := column(must(Sample(s, sampler, 200, 1, 3)), "x")
+		if mean := stat.Mean(values, nil); len(values) != 200 || slices.Max(values) > 0.01 || math.Abs(mean-0.005) > 0.0005 {
+			t.Errorf("%d designs reach %v, with a mean of %v", len(values), slices.Max(values), mean)
+		}
+	}
+}

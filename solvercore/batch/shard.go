@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -23,10 +24,11 @@ var ErrTooManyFailures = errors.New("too many evaluations failed")
 
 // Shard is one machine's part of a batch: every Count-th block, from the block numbered Index.
 type Shard struct {
-	Designs      Designs
-	Ledger       *Ledger
-	Evaluator    evaluate.Evaluator
-	Workers      int
+	Designs Designs
+	Ledger  *Ledger
+	// Guard has the workers. The shard gives it a control.
+	Guard        evaluate.Guard
+	Goal         evaluate.Goal
 	Index, Count int
 	// MaxFailures is how many evaluations may fail in the whole batch.
 	MaxFailures int
@@ -36,14 +38,12 @@ type Shard struct {
 type openBlock struct {
 	number    int
 	responses []*evaluate.Response
-	saved     Counts
 }
 
 // job is one design on its way from the feeder, through a worker, to the store.
 type job struct {
 	block    *openBlock
 	offset   int
-	request  evaluate.Request
 	response evaluate.Response
 }
 
@@ -60,15 +60,23 @@ func (s Shard) Run(ctx context.Context) error {
 		go s.watchOthers(running, stop)
 	}
 
-	waiting, finished := make(chan job), make(chan job, unsavedLimit)
-	work, working := errgroup.WithContext(running)
-	work.Go(func() error {
-		defer close(waiting)
-		return s.feed(working, waiting)
-	})
-	for range s.Workers {
-		work.Go(func() error { return s.work(working, waiting, finished) })
+	if err := s.findControl(ctx); err != nil {
+		return err
 	}
+	requests, finished := make(chan evaluate.Request), make(chan job, unsavedLimit)
+	var underWay sync.Map // the jobs, by their requests' IDs
+	work, working := errgroup.WithContext(running)
+	work.Go(func() error { return s.feed(working, requests, &underWay) })
+	work.Go(func() error {
+		return s.Guard.EvaluateAll(working, requests, func(response evaluate.Response) error {
+			value, _ := underWay.LoadAndDelete(response.ID)
+			done := value.(job)
+			done.response = response
+			done.response.Error = s.Goal.Judge(response, evaluate.Shape{}).Error
+			finished <- done
+			return nil
+		})
+	})
 	go func() {
 		if err := work.Wait(); err != nil {
 			stop(err)
@@ -85,6 +93,17 @@ func (s Shard) Run(ctx context.Context) error {
 		return err
 	}
 	return cmp.Or(s.Ledger.Refresh(ctx), s.checkFailures())
+}
+
+// findControl takes a success from an earlier attempt, by which an outage that is still going on can be told.
+func (s *Shard) findControl(ctx context.Context) error {
+	index, err := s.Ledger.someSuccess(ctx)
+	if err != nil || index < 0 {
+		return err
+	}
+	control, err := s.Designs.Request(index)
+	s.Guard.Control = &control
+	return err
 }
 
 func (s Shard) checkFailures() error {
@@ -106,17 +125,17 @@ func (s Shard) watchOthers(ctx context.Context, stop context.CancelCauseFunc) {
 	}
 }
 
-func (s Shard) feed(ctx context.Context, waiting chan<- job) error {
+func (s Shard) feed(ctx context.Context, requests chan<- evaluate.Request, underWay *sync.Map) error {
 	ledger := s.Ledger
 	for number := s.Index; number < len(ledger.blocks); number += s.Count {
-		if ledger.countsOf(number).Finished == ledger.sizeOf(number) {
+		if ledger.fileOf(number).Finished == ledger.sizeOf(number) {
 			continue
 		}
 		responses, err := ledger.read(ctx, number)
 		if err != nil {
 			return err
 		}
-		block := &openBlock{number, responses, countsIn(responses)}
+		block := &openBlock{number, responses}
 		for offset, response := range responses {
 			if response != nil {
 				continue
@@ -125,24 +144,15 @@ func (s Shard) feed(ctx context.Context, waiting chan<- job) error {
 			if err != nil {
 				return err
 			}
+			underWay.Store(request.ID, job{block: block, offset: offset})
 			select {
-			case waiting <- job{block: block, offset: offset, request: request}:
+			case requests <- request:
 			case <-ctx.Done():
 				return ctx.Err()
 			}
 		}
 	}
-	return nil
-}
-
-func (s Shard) work(ctx context.Context, waiting <-chan job, finished chan<- job) error {
-	for next := range waiting {
-		response, err := s.Evaluator.Evaluate(ctx, next.request)
-		if err != nil {
-			return err
-		}
-		finished <- job{block: next.block, offset: next.offset, response: response}
-	}
+	close(requests)
 	return nil
 }
 
@@ -160,10 +170,7 @@ func (s Shard) save(ctx context.Context, first job, finished <-chan job) error {
 	var writing errgroup.Group
 	writing.SetLimit(parallelFiles)
 	for block := range changed {
-		writing.Go(func() (err error) {
-			block.saved, err = s.Ledger.write(ctx, block.number, block.responses, block.saved)
-			return err
-		})
+		writing.Go(func() error { return s.Ledger.write(ctx, block.number, block.responses) })
 	}
 	return writing.Wait()
 }

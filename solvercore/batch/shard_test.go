@@ -46,7 +46,7 @@ func (s *simulator) evaluator() evaluate.Evaluator {
 		case x < 0.1:
 			return evaluate.Failure(request.ID, "=too thin,\n\"%d\"", request.ID), nil
 		case x > 0.9:
-			return evaluate.Response{Objective: x, Metrics: map[string]float64{"rare": float64(request.Seed)}}, nil
+			return evaluate.Response{Objective: x, Constraints: []float64{-1}, Metrics: map[string]float64{"rare": float64(request.Seed)}}, nil
 		}
 		return evaluate.Response{Objective: x, Constraints: []float64{0.5 - x}}, nil
 	}).Evaluator(0)
@@ -55,8 +55,8 @@ func (s *simulator) evaluator() evaluate.Evaluator {
 // newShard starts afresh from the store, as a new pod does.
 func newShard(dir *store.Dir, designs Designs, sim *simulator, index, count int) Shard {
 	return Shard{
-		Designs: designs, Ledger: must(OpenLedger(context.Background(), dir, designs.Len())), Evaluator: sim.evaluator(),
-		Workers: 3, Index: index, Count: count, MaxFailures: designs.Len(),
+		Designs: designs, Ledger: must(OpenLedger(context.Background(), dir, designs.Len())),
+		Guard: evaluate.Guard{Batcher: evaluate.Workers{Evaluator: sim.evaluator(), Count: 3}}, Index: index, Count: count, MaxFailures: designs.Len(),
 	}
 }
 
@@ -66,7 +66,7 @@ func tableOf(t *testing.T, shard Shard) string {
 	if !shard.Ledger.Complete() {
 		t.Fatalf("only %+v", shard.Ledger.Counts())
 	}
-	best := must(shard.Ledger.WriteTable(t.Context(), &text, shard.Designs, testSpace.Names()))
+	best := must(shard.Ledger.WriteTable(t.Context(), &text, shard.Designs, testSpace.Names(), evaluate.Goal{})).Best[0]
 	if x := best.Inputs["x"].(float64); x < 0.5 || x > 0.5+1/float64(shard.Designs.Len()) {
 		t.Errorf("the best design has x = %g, and not the lowest that is feasible", x)
 	}
@@ -85,9 +85,9 @@ func unbrokenTable(t *testing.T, count int) string {
 func TestTableIsTheSameHoweverItIsSharded(t *testing.T) {
 	const count = 40
 	want := unbrokenTable(t, count)
-	rows := must(evaluate.NewTableReader("result", strings.NewReader(want)))
+	rows := must(evaluate.NewTableReader("result", strings.NewReader(want), evaluate.Goal{}))
 	for index := range count {
-		design, match := testSpace.Locate(must(rows.Next()).Cells)
+		design, match := testSpace.Locate(must(rows.Next()).Inputs)
 		if match != space.Found || design.Values[0] != must(testDesigns(count).Request(index)).Inputs["x"] {
 			t.Fatalf("row %d is %+v", index+1, design)
 		}
@@ -144,6 +144,7 @@ func TestResponsesAreStoredAtOnce(t *testing.T) {
 			<-release
 			return context.Canceled
 		}
+		request.Inputs["x"] = 0.5 // a failure would wait for the next success
 		return nil
 	}}
 	var running sync.WaitGroup
@@ -188,7 +189,7 @@ func TestDamagedAndNewerBlocks(t *testing.T) {
 	runAndMerge := func() error {
 		shard := newShard(dir, testDesigns(4), sim, 0, 1)
 		err := shard.Run(t.Context())
-		_, mergeErr := shard.Ledger.WriteTable(t.Context(), new(bytes.Buffer), shard.Designs, nil)
+		_, mergeErr := shard.Ledger.WriteTable(t.Context(), new(bytes.Buffer), shard.Designs, nil, evaluate.Goal{})
 		return errors.Join(err, mergeErr)
 	}
 	overwrite := func(text string) {
@@ -200,8 +201,26 @@ func TestDamagedAndNewerBlocks(t *testing.T) {
 	if err := runAndMerge(); err == nil || input.IsError(err) {
 		t.Errorf("a damaged block must ask for a retry, but gave %v", err)
 	}
-	overwrite(`{"formatVersion": 2}`)
-	if err := runAndMerge(); sim.answers.Load() != 5 || !input.IsError(err) || !strings.Contains(err.Error(), "version 2") {
+	overwrite(`{"formatVersion": 3}`)
+	if err := runAndMerge(); sim.answers.Load() != 5 || !input.IsError(err) || !strings.Contains(err.Error(), "version 3") {
 		t.Errorf("after %d evaluations, a newer block gave %v", sim.answers.Load(), err)
+	}
+}
+
+func TestAnAnswerThatLacksConstraintsIsNotFeasibleWhereverItComes(t *testing.T) {
+	shard := newShard(newDir(t), testDesigns(4), new(simulator), 0, 1)
+	shard.Guard.Batcher = evaluate.Workers{Evaluator: evaluate.Func(func(_ context.Context, request evaluate.Request) (evaluate.Response, error) {
+		if request.ID == 1 {
+			return evaluate.Response{Objective: -100}, nil
+		}
+		return evaluate.Response{Objective: float64(request.ID), Constraints: []float64{-1}}, nil
+	}).Evaluator(0)}
+	if err := shard.Run(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	var table bytes.Buffer
+	summary := must(shard.Ledger.WriteTable(t.Context(), &table, shard.Designs, nil, evaluate.Goal{}))
+	if summary.Best[0].ID != 2 || summary.Failed != 1 || !strings.Contains(table.String(), ",-100,false,") {
+		t.Errorf("got %+v from\n%s", summary, &table)
 	}
 }

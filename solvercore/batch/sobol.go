@@ -45,17 +45,17 @@ func sobolMatrices(dimensions int) []directions {
 		if !isPrimitive(polynomial) {
 			continue
 		}
-		best, leastCost := directions{}, math.MaxInt
+		best, minCost := directions{}, math.MaxInt
 		for range sobolCandidates {
 			candidate, cost := newDirections(polynomial, rng), 0
 			own := candidate.digits()
-			for i := 0; i < len(digits) && cost < leastCost; i++ {
+			for i := 0; i < len(digits) && cost < minCost; i++ {
 				for _, size := range judgedSizes {
 					cost += 1 << (2 * unevenness(own, digits[i], size))
 				}
 			}
-			if cost < leastCost {
-				best, leastCost = candidate, cost
+			if cost < minCost {
+				best, minCost = candidate, cost
 			}
 		}
 		matrices, digits = append(matrices, best), append(digits, best.digits())

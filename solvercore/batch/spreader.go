@@ -2,188 +2,304 @@ package batch
 
 import (
 	"context"
-	"errors"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
 	"maps"
-	"path"
 	"slices"
-	"strconv"
+	"strings"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/espalier-ops/espalier/solvercore/evaluate"
 	"github.com/espalier-ops/espalier/solvercore/store"
 )
 
-// The wait between two looks at the store is a tenth of the wait so far, within these bounds.
-const (
-	shortestPoll = 50 * time.Millisecond
-	longestPoll  = 2 * time.Second
-)
+// answerLifetime is how long an answer's file outlives its delivery, so that a kill before the journal has it costs nothing.
+const answerLifetime = 20 * time.Second
 
-// Spreader is the [evaluate.Batcher] that has other machines do the work. It stores each batch as an [Order]
-// in a numbered folder, announces the number, and hands over the responses as shards store them.
+// Spreader is the [evaluate.Batcher] that has other machines do the work. It gives each request to the least busy [Server]
+// whose heartbeat it sees, so shards may come and go, and a quota may admit only some.
 //
-// After a restart it takes up the latest order again if that holds the requests, so nothing finished is lost.
-// If no shard shows a sign of life, perhaps because this very process fills a quota, it does the work itself.
+// After a restart it takes up the orders and answers that it finds, so nothing is lost or repeated. If no shard shows a
+// sign of life, perhaps because this very process fills a quota, it does the work itself.
 type Spreader struct {
-	// Dir has the numbered folders.
 	Dir *store.Dir
-	// Evaluator is the digest of the evaluator.
-	Evaluator string
-	// Announce asks for shards to be started on a folder.
-	Announce func(number int)
-	// Local takes over after Patience without a sign of life, until there is one. TookOver is called each time.
-	Local    evaluate.Workers
-	Patience time.Duration
-	TookOver func()
-
-	numbers []int // of the stored folders, rising
-	// silence is how long it has waited, over all batches, since the last sign of life.
-	silence time.Duration
+	// Digest is the evaluator's.
+	Digest string
+	// Announce asks for shards to be started on the folder.
+	Announce func()
+	// Prefetch gives each shard one order more than it has workers, so that none waits for the store.
+	Prefetch bool
+	// Local has as many workers as each shard. It takes over after MaxSilence without a sign of life, until there is
+	// one. TookOver is called each time.
+	Local      evaluate.Workers
+	MaxSilence time.Duration
+	TookOver   func()
 }
 
-var _ evaluate.Batcher = (*Spreader)(nil)
+var _ evaluate.Batcher = Spreader{}
 
-// EvaluateBatch implements [evaluate.Batcher].
-func (s *Spreader) EvaluateBatch(ctx context.Context, requests []evaluate.Request, done func(evaluate.Response) error) error {
-	if len(requests) == 0 {
-		return nil
+// dispatch is the state of one call of [Spreader.EvaluateAll].
+type dispatch struct {
+	Spreader
+	done func(evaluate.Response) error
+
+	queue  []evaluate.Request
+	shards map[int]*remoteShard
+	// leftovers are the orders and answers of an earlier attempt, by their requests' digests.
+	leftovers map[string]posted
+	delivered []posted
+
+	local          chan evaluate.Request
+	runningLocally int
+	// lastAlive is when some shard was last known to be, and news when anything last happened.
+	lastAlive, news time.Time
+}
+
+type remoteShard struct {
+	heartbeat string
+	// heard is when the heartbeat changed. It is zero while there is none.
+	heard  time.Time
+	orders map[string]evaluate.Request // by ticket
+}
+
+// posted is an order or an answer in the store.
+type posted struct {
+	shard  int
+	ticket string
+	at     time.Time
+}
+
+// EvaluateAll implements [evaluate.Batcher].
+func (s Spreader) EvaluateAll(ctx context.Context, requests <-chan evaluate.Request, done func(evaluate.Response) error) error {
+	d := &dispatch{
+		Spreader: s, done: done, shards: map[int]*remoteShard{}, leftovers: map[string]posted{},
+		local: make(chan evaluate.Request, s.Local.Count), lastAlive: time.Now(), news: time.Now(),
 	}
-	order, err := s.resume(ctx, requests)
-	if err == nil && order == nil {
-		order, err = s.place(ctx, requests)
+	if err := d.open(ctx); err != nil {
+		return err
 	}
+	group, working := errgroup.WithContext(ctx)
+	answers := make(chan evaluate.Response, s.Local.Count)
+	group.Go(func() error {
+		return s.Local.EvaluateAll(working, d.local, func(response evaluate.Response) error {
+			answers <- response
+			return nil
+		})
+	})
+	group.Go(func() error {
+		defer close(d.local)
+		return d.run(working, requests, answers)
+	})
+	err := group.Wait()
+	for range len(answers) {
+		_ = done(<-answers) // it finished as the work was called off, and the first error stands
+	}
+	return err
+}
+
+func (d *dispatch) open(ctx context.Context) error {
+	boxes, err := listMailboxes(ctx, d.Dir)
 	if err != nil {
 		return err
 	}
-	s.Announce(s.latest())
-	c, err := newCollection(ctx, s.folder(s.latest()), order, requests, done)
-	if err != nil {
+	for shard, box := range boxes {
+		for _, ticket := range slices.Concat(box.orders, box.answers) {
+			d.leftovers[digestIn(ticket)] = posted{shard: shard, ticket: ticket}
+		}
+	}
+	if err := d.Dir.Write(ctx, openFile, nil); err != nil {
 		return err
 	}
-	for start := time.Now(); ; {
-		alive, err := c.collect(ctx)
-		if err != nil || len(c.wanted) == 0 {
-			return err
+	d.Announce()
+	return nil
+}
+
+// digestOf identifies a request to one evaluator.
+func (d *dispatch) digestOf(request evaluate.Request) string {
+	encoded, _ := json.Marshal(request) // its inputs are finite numbers and texts
+	return fmt.Sprintf("%.10x", sha256.Sum256(append(encoded, d.Digest...)))
+}
+
+// A ticket is a time, by which a shard takes its orders in turn, and the request's digest.
+func digestIn(ticket string) string { return ticket[strings.LastIndexByte(ticket, '-')+1:] }
+
+func (d *dispatch) run(ctx context.Context, requests <-chan evaluate.Request, answers <-chan evaluate.Response) error {
+	poll := time.After(0)
+	for requests != nil || d.underWay() > 0 {
+		taking := requests
+		if len(d.queue) > 2*d.capacity()+len(d.leftovers) {
+			taking = nil
 		}
-		if alive {
-			s.silence = 0
-		}
-		if s.silence >= s.Patience {
-			s.TookOver()
-			err = s.Local.EvaluateBatch(ctx, c.last(max(s.Local.Count, 1)), c.deliver)
-		} else {
-			wait := min(max(time.Since(start)/10, shortestPoll), longestPoll)
-			s.silence += wait
-			err = sleep(ctx, wait)
+		var err error
+		select {
+		case request, open := <-taking:
+			if !open {
+				requests = nil
+				continue
+			}
+			d.accept(request)
+			poll = time.After(time.Millisecond) // the rest of a batch comes first
+		case response := <-answers:
+			d.runningLocally--
+			poll = time.After(0)
+			err = d.done(response)
+		case <-poll:
+			if err = d.collect(ctx); err == nil {
+				err = d.assign(ctx)
+			}
+			poll = pollAfter(d.news)
+		case <-ctx.Done():
+			return ctx.Err()
 		}
 		if err != nil {
 			return err
 		}
 	}
+	return nil
 }
 
-func (s *Spreader) folder(number int) *store.Dir { return s.Dir.Sub(strconv.Itoa(number)) }
-
-func (s *Spreader) latest() int {
-	if len(s.numbers) == 0 {
-		return 0
+func (d *dispatch) underWay() int {
+	count := len(d.queue) + d.runningLocally
+	for _, shard := range d.shards {
+		count += len(shard.orders)
 	}
-	return s.numbers[len(s.numbers)-1]
+	return count
 }
 
-// resume returns the order that an earlier attempt left, if it serves for the requests.
-func (s *Spreader) resume(ctx context.Context, requests []evaluate.Request) (*Order, error) {
-	if s.numbers != nil {
-		return nil, nil
+func (d *dispatch) capacity() int { return max(len(d.shards), 1) * d.Local.Count }
+
+func (d *dispatch) shard(number int) *remoteShard {
+	if d.shards[number] == nil {
+		d.shards[number] = &remoteShard{orders: map[string]evaluate.Request{}}
 	}
-	names, err := s.Dir.List(ctx, "")
+	return d.shards[number]
+}
+
+func (d *dispatch) accept(request evaluate.Request) {
+	d.news = time.Now()
+	digest := d.digestOf(request)
+	if left, found := d.leftovers[digest]; found {
+		delete(d.leftovers, digest)
+		d.shard(left.shard).orders[left.ticket] = request
+	} else {
+		d.queue = append(d.queue, request)
+	}
+}
+
+func (d *dispatch) isAlive(shard *remoteShard) bool { return time.Since(shard.heard) < d.MaxSilence }
+
+// collect delivers the answers that have come, and takes back the orders of shards that have gone.
+func (d *dispatch) collect(ctx context.Context) error {
+	boxes, err := listMailboxes(ctx, d.Dir)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	found := map[int]bool{}
-	for _, name := range names {
-		if number, err := strconv.Atoi(path.Dir(name)); err == nil && path.Base(name) == orderFile {
-			found[number] = true
+	for number := range boxes {
+		d.shard(number)
+	}
+	for number, shard := range d.shards {
+		box := boxes[number]
+		if box == nil {
+			box = &mailbox{}
+		}
+		if len(box.heartbeats) == 0 {
+			shard.heard = time.Time{}
+		} else if latest := slices.Max(box.heartbeats); latest != shard.heartbeat {
+			shard.heartbeat, shard.heard = latest, time.Now()
+		}
+		if shard.heard.After(d.lastAlive) {
+			d.lastAlive = shard.heard
+		}
+		for _, ticket := range box.answers {
+			if err := d.deliver(ctx, posted{number, ticket, time.Now()}); err != nil {
+				return err
+			}
+		}
+		if !d.isAlive(shard) {
+			d.takeBack(ctx, number)
 		}
 	}
-	if s.numbers = slices.Sorted(maps.Keys(found)); len(found) == 0 {
-		return nil, nil
+	for len(d.delivered) > 0 && time.Since(d.delivered[0].at) >= answerLifetime {
+		d.remove(ctx, d.delivered[0])
+		d.delivered = d.delivered[1:]
 	}
-	order, err := ReadOrder(ctx, s.folder(s.latest()))
-	if errors.Is(err, errDamagedOrder) || (err == nil && (order.Evaluator != s.Evaluator || !order.covers(requests))) {
-		return nil, nil
-	}
-	return order, err
+	return nil
 }
 
-// place stores a new order. It leaves the one before, whose shards may not have ended yet, and deletes the rest.
-func (s *Spreader) place(ctx context.Context, requests []evaluate.Request) (*Order, error) {
-	order := &Order{FormatVersion: formatVersion, Evaluator: s.Evaluator, Requests: requests}
-	if err := order.write(ctx, s.folder(s.latest()+1)); err != nil {
-		return nil, err
-	}
-	for s.numbers = append(s.numbers, s.latest()+1); len(s.numbers) > 2; s.numbers = s.numbers[1:] {
-		_ = s.folder(s.numbers[0]).RemoveAll(ctx) // a folder left behind only takes room
-	}
-	return order, nil
-}
-
-// collection is the wait for one order's responses.
-type collection struct {
-	dir    *store.Dir
-	order  *Order
-	ledger *Ledger
-	wanted map[int]bool // the requests' IDs that have no response yet
-	done   func(evaluate.Response) error
-
-	seen      []Counts // of each block, when it was last read
-	heartbeat string
-}
-
-func newCollection(ctx context.Context, dir *store.Dir, order *Order, requests []evaluate.Request, done func(evaluate.Response) error) (*collection, error) {
-	ledger, err := OpenLedger(ctx, dir, order.Len())
-	c := &collection{dir: dir, order: order, ledger: ledger, wanted: map[int]bool{}, done: done, seen: make([]Counts, len(ledger.blocks))}
-	for _, request := range requests {
-		c.wanted[request.ID] = true
-	}
-	return c, err
-}
-
-// collect delivers what the shards have stored since the last call, and reports whether any shard has been at work.
-func (c *collection) collect(ctx context.Context) (alive bool, err error) {
-	if heartbeat, err := c.dir.Read(ctx, heartbeatFile); err == nil && string(heartbeat) != c.heartbeat {
-		c.heartbeat, alive = string(heartbeat), true
-	}
-	if err := c.ledger.Refresh(ctx); err != nil {
-		return false, err
-	}
-	changed := func(block int) bool {
-		before := c.seen[block]
-		c.seen[block] = c.ledger.countsOf(block)
-		return c.seen[block] != before
-	}
-	err = c.ledger.visit(ctx, changed, func(_ int, response evaluate.Response) error {
-		alive = true
-		return c.deliver(response)
-	})
-	return alive, err
-}
-
-func (c *collection) deliver(response evaluate.Response) error {
-	if !c.wanted[response.ID] {
+func (d *dispatch) deliver(ctx context.Context, p posted) error {
+	orders := d.shards[p.shard].orders
+	if _, awaited := orders[p.ticket]; !awaited {
 		return nil
 	}
-	delete(c.wanted, response.ID)
-	return c.done(response)
+	answer, err := readMessage(ctx, shardFolder(d.Dir, p.shard), answerPrefix+p.ticket)
+	if err != nil || answer.Response == nil {
+		return err
+	}
+	delete(orders, p.ticket)
+	d.news = time.Now()
+	if answer.Response.Failed() {
+		// If this is an outage, the requests that check on it and that follow it must get fresh answers.
+		d.remove(ctx, p)
+		maps.DeleteFunc(d.leftovers, func(_ string, left posted) bool { return left.ticket < p.ticket })
+	} else {
+		d.delivered = append(d.delivered, p)
+	}
+	return d.done(*answer.Response)
 }
 
-// last returns the last few wanted requests. Shards start from the first, so one that comes late repeats little.
-func (c *collection) last(count int) []evaluate.Request {
-	var requests []evaluate.Request
-	for _, request := range slices.Backward(c.order.Requests) {
-		if c.wanted[request.ID] && len(requests) < count {
-			requests = append(requests, request)
+// remove deletes the order first, or a shard could take it for a new one. Files left behind go with the folder.
+func (d *dispatch) remove(ctx context.Context, p posted) {
+	folder := shardFolder(d.Dir, p.shard)
+	if folder.Delete(ctx, orderPrefix+p.ticket) == nil {
+		_ = folder.Delete(ctx, answerPrefix+p.ticket)
+	}
+}
+
+func (d *dispatch) takeBack(ctx context.Context, number int) {
+	orders := d.shards[number].orders
+	for _, ticket := range slices.Backward(slices.Sorted(maps.Keys(orders))) {
+		d.remove(ctx, posted{shard: number, ticket: ticket})
+		d.queue = slices.Insert(d.queue, 0, orders[ticket])
+	}
+	clear(orders)
+}
+
+// assign hands out the queue, as far as there is room.
+func (d *dispatch) assign(ctx context.Context) error {
+	room := d.Local.Count
+	if d.Prefetch || len(d.queue) > d.capacity() {
+		room++
+	}
+	var writing errgroup.Group
+	writing.SetLimit(parallelFiles)
+	for len(d.queue) > 0 {
+		request := d.queue[0]
+		if number, found := d.leastBusy(room); found {
+			ticket := fmt.Sprintf("%020d-%s", time.Now().UnixNano(), d.digestOf(request))
+			d.shards[number].orders[ticket] = request
+			order := message{Evaluator: d.Digest, Request: &request}
+			writing.Go(func() error { return order.write(ctx, shardFolder(d.Dir, number), orderPrefix+ticket) })
+		} else if time.Since(d.lastAlive) >= d.MaxSilence && d.runningLocally < d.Local.Count {
+			d.TookOver()
+			d.runningLocally++
+			d.local <- request
+		} else {
+			break
+		}
+		d.queue = d.queue[1:]
+	}
+	return writing.Wait()
+}
+
+// leastBusy finds a live shard that has fewer orders than the limit.
+func (d *dispatch) leastBusy(limit int) (best int, found bool) {
+	for number, shard := range d.shards {
+		if d.isAlive(shard) && len(shard.orders) < limit {
+			best, found, limit = number, true, len(shard.orders)
 		}
 	}
-	return requests
+	return best, found
 }

@@ -2,10 +2,16 @@ package evaluate
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
+	"fmt"
+	"maps"
 	"math"
 	"regexp"
+	"slices"
 	"strings"
+
+	"github.com/espalier-ops/espalier/solvercore/input"
 )
 
 // The limits on an answer.
@@ -20,31 +26,73 @@ const (
 // Strings match too, so that their contents are left alone.
 var stringOrNonFinite = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|[-+]?(?i:nan|inf(?:inity)?)|-?[0-9][0-9.]*[eE]\+?[0-9]{3,}`)
 
-// parseAnswer reads a line of a program's output. A line is an answer if it is a JSON object with an
-// id, and an objective or an error. Any other line is the program's own business.
-func parseAnswer(line []byte) (Response, bool) {
+// answer is a line of a program's output that is a JSON object.
+type answer struct {
+	Response
+	// partial marks a line that is no answer, though it may have been meant as one. Its Error says what it lacks.
+	partial bool
+	// misspelt is bad input that stops the run, since a key that goes unread could hide a broken constraint.
+	misspelt error
+}
+
+// parseAnswer reports false for a line that is plainly the program's own business. An answer has an id, and an objective
+// or an error. Where metricsSuffice, it may have metrics in place of the objective.
+func parseAnswer(line []byte, metricsSuffice bool) (answer, bool) {
+	fields := objectOn(line)
+	_, isRequest := fields["inputs"]
+	_, hasObjective := fields["objective"]
+	_, hasMetrics := fields["metrics"]
+	id, hasID := fields["id"].(float64)
+	retry := fields["retry"] == true || fields["retry"] == 1.0
+	message := errorText(fields["error"])
+	if retry {
+		message = cmp.Or(message, "the evaluator asked for a retry")
+	}
+	hasOutcome := hasObjective || message != "" || hasMetrics && metricsSuffice
+
+	a := answer{misspelt: misspeltKey(fields)}
+	switch {
+	case len(fields) == 0 || isRequest && !hasOutcome && !hasMetrics:
+		return answer{}, false
+	case !hasID || id != math.Trunc(id):
+		a.partial, a.Error = true, "the answer has no id that is a whole number"
+		return a, hasOutcome
+	case !hasOutcome && metricsSuffice:
+		a.partial, a.Response = true, Failure(int(id), "the answer has no metrics; its keys are %s", keysOf(fields))
+	case !hasOutcome:
+		a.partial, a.Response = true, Failure(int(id), "the answer has no objective; its keys are %s", keysOf(fields))
+		if hasMetrics {
+			a.Error += ". To rank designs by a metric, name it in spec.objectives"
+		}
+	case message != "":
+		a.Response = Response{ID: int(id), Error: message, Retry: retry}
+	default:
+		a.Response = numbersOf(int(id), fields)
+	}
+	return a, true
+}
+
+// objectOn returns nil unless the line is a JSON object.
+func objectOn(line []byte) map[string]any {
 	line = bytes.TrimSpace(line)
 	line = line[bytes.LastIndexByte(line, '\r')+1:] // a progress bar may have drawn on the line
 	if !bytes.HasPrefix(line, []byte("{")) {
-		return Response{}, false
+		return nil
 	}
 	var fields map[string]any
-	if json.Unmarshal(line, &fields) != nil {
-		fields = nil
-		if json.Unmarshal(stringOrNonFinite.ReplaceAllFunc(line, nullIfNonFinite), &fields) != nil {
-			return Response{}, false
-		}
+	if unmarshalLeniently(line, &fields) != nil {
+		return nil
 	}
-	id, hasID := fields["id"].(float64)
-	_, hasObjective := fields["objective"]
-	message := errorText(fields["error"])
-	switch {
-	case !hasID || id != math.Trunc(id) || !hasObjective && message == "":
-		return Response{}, false
-	case message != "":
-		return Response{ID: int(id), Error: message}, true
+	return fields
+}
+
+// unmarshalLeniently reads NaN and the infinities as null.
+func unmarshalLeniently[T any](text []byte, target *T) error {
+	if json.Unmarshal(text, target) == nil {
+		return nil
 	}
-	return numbersOf(int(id), fields), true
+	*target = *new(T)
+	return json.Unmarshal(stringOrNonFinite.ReplaceAllFunc(text, nullIfNonFinite), target)
 }
 
 func nullIfNonFinite(token []byte) []byte {
@@ -53,6 +101,28 @@ func nullIfNonFinite(token []byte) []byte {
 		return token
 	}
 	return []byte("null")
+}
+
+func keysOf(fields map[string]any) string {
+	return clipped(fmt.Sprintf("%q", slices.Sorted(maps.Keys(fields))))
+}
+
+func clipped(text string) string {
+	return strings.ToValidUTF8(text[:min(len(text), maxErrorBytes)], "")
+}
+
+func misspeltKey(fields map[string]any) error {
+	for _, key := range slices.Sorted(maps.Keys(fields)) {
+		meant, isExtended := meantKey(key)
+		if _, alsoGiven := fields[meant]; meant == "" || isExtended && alsoGiven {
+			continue
+		}
+		if strings.EqualFold(key, "objectives") {
+			return input.Errorf("the evaluator's answer has the unknown key %q: give several objectives as metrics, and name them in spec.objectives", key)
+		}
+		return input.Errorf("the evaluator's answer has the unknown key %q: write %q, or put it under \"metrics\"", clipped(key), meant)
+	}
+	return nil
 }
 
 func errorText(value any) string {
@@ -64,11 +134,14 @@ func errorText(value any) string {
 		encoded, _ := json.Marshal(value) // it has just been decoded
 		text = string(encoded)
 	}
-	return strings.ToValidUTF8(text[:min(len(text), maxErrorBytes)], "")
+	return clipped(text)
 }
 
 func numbersOf(id int, fields map[string]any) Response {
-	response := Response{ID: id, Objective: numberOrNaN(fields["objective"])}
+	response := Response{ID: id, NoObjective: true}
+	if objective, given := fields["objective"]; given {
+		response.Objective, response.NoObjective = numberOrNaN(objective), false
+	}
 	var constraintsOK, equalitiesOK bool
 	response.Constraints, constraintsOK = numberList(fields["constraints"])
 	response.Equalities, equalitiesOK = numberList(fields["equalities"])
@@ -83,15 +156,19 @@ func numbersOf(id int, fields map[string]any) Response {
 		response.Metrics = make(map[string]float64, len(metrics))
 	}
 	for name, value := range metrics {
-		switch value {
-		case true:
-			value = 1.0
-		case false:
-			value = 0.0
-		}
-		response.Metrics[name] = numberOrNaN(value)
+		response.Metrics[name] = metricOrNaN(value)
 	}
 	return response.checked()
+}
+
+func metricOrNaN(value any) float64 {
+	switch value {
+	case true:
+		return 1
+	case false:
+		return 0
+	}
+	return numberOrNaN(value)
 }
 
 func numberOrNaN(value any) float64 {

@@ -2,6 +2,8 @@ package evaluate
 
 import (
 	"encoding/json"
+	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -26,9 +28,37 @@ var badAnswers = []string{
 
 func TestBadAnswersAreFailures(t *testing.T) {
 	for _, line := range badAnswers {
-		if response, ok := parseAnswer([]byte(line)); !ok || response.ID != 1 || !response.Failed() {
+		if response, ok := parseAnswer([]byte(line), false); !ok || response.ID != 1 || !response.Failed() {
 			t.Errorf("%s gave %+v, %v", line, response, ok)
 		}
+	}
+}
+
+func TestKeysNearAKnownOneAreNamed(t *testing.T) {
+	for key, want := range map[string]string{
+		"constraint": `"constraints"`, "Constraints": `"constraints"`, "contraints": `"constraints"`, "constraint_1": `"constraints"`,
+		"inequalities": `"constraints"`, "equality": `"equalities"`, "EQUALITIES": `"equalities"`, "metric": `"metrics"`,
+		"errors": `"error"`, "erorr": `"error"`, "Retry": `"retry"`, "objectives": "spec.objectives", "ID": `"id"`,
+		"seed": "", "time": "", "status": "", "cost": "", "quality": "", "retries": "", "ids": "", "object_count": "",
+	} {
+		reply, _ := parseAnswer([]byte(`{"id": 1, "objective": 2, "`+key+`": [1]}`), false)
+		if got := fmt.Sprint(reply.misspelt); (reply.misspelt == nil) != (want == "") || want != "" && !(strings.Contains(got, want) && strings.Contains(got, key)) {
+			t.Errorf("%s gave %v, want %s", key, reply.misspelt, want)
+		}
+	}
+	if reply, _ := parseAnswer([]byte(`{"id": 1, "objective": 2, "constraints": [1], "constraint_names": ["stress"]}`), false); reply.misspelt != nil {
+		t.Error(reply.misspelt)
+	}
+}
+
+func TestMetricsAloneAnswerWhereTheyAreRankedBy(t *testing.T) {
+	line := []byte(`{"id": 1, "metrics": {"mass": 2}}`)
+	reply, _ := parseAnswer(line, true)
+	if diff := cmp.Diff(Response{ID: 1, NoObjective: true, Metrics: map[string]float64{"mass": 2}}, reply.Response); diff != "" || reply.partial {
+		t.Error(diff)
+	}
+	if reply, _ := parseAnswer(line, false); !reply.partial {
+		t.Errorf("a line of progress was taken for the answer %+v", reply)
 	}
 }
 
@@ -38,8 +68,8 @@ func FuzzParseAnswer(f *testing.F) {
 		f.Add(line)
 	}
 	f.Fuzz(func(t *testing.T, line string) {
-		response, _ := parseAnswer([]byte(line))
-		if _, err := json.Marshal(response); err != nil {
+		response, _ := parseAnswer([]byte(line), len(line)%2 == 0)
+		if _, err := json.Marshal(response.Response); err != nil {
 			t.Errorf("%+v cannot be stored: %v", response, err)
 		}
 	})

@@ -1,5 +1,5 @@
-// Package evaluate runs the simulations that score designs: users' programs, which speak a protocol
-// of JSON lines, and the built-ins.
+// Package evaluate runs the simulations that score designs, and says which outcome is the best. A simulation is a
+// program that speaks a protocol of JSON lines, a command with templates for its input, or a built-in.
 package evaluate
 
 import (
@@ -8,10 +8,6 @@ import (
 	"maps"
 	"math"
 	"math/rand/v2"
-	"sync"
-	"sync/atomic"
-
-	"golang.org/x/sync/errgroup"
 )
 
 // Request asks for one design to be evaluated.
@@ -32,16 +28,17 @@ func Seed(runSeed int64, id int) int64 {
 type Response struct {
 	ID        int     `json:"id"`
 	Objective float64 `json:"objective"`
+	// NoObjective marks an answer that has only metrics to be ranked by.
+	NoObjective bool `json:"noObjective,omitempty"`
 	// Constraints hold when they are at most 0.
 	Constraints []float64 `json:"constraints,omitempty"`
 	// Equalities hold when they are within a tolerance of 0.
 	Equalities []float64          `json:"equalities,omitempty"`
 	Metrics    map[string]float64 `json:"metrics,omitempty"`
 	Error      string             `json:"error,omitempty"`
+	// Retry says that the error is not the design's fault. A [Guard] hands over no such response.
+	Retry bool `json:"retry,omitempty"`
 }
-
-// DefaultTolerance is how far from 0 an equality may be, unless the user says otherwise.
-const DefaultTolerance = 1e-4
 
 // Failure is the response to a request that could not be evaluated.
 func Failure(id int, format string, args ...any) Response {
@@ -51,28 +48,18 @@ func Failure(id int, format string, args ...any) Response {
 // Failed reports whether the evaluation gave no numbers.
 func (r Response) Failed() bool { return r.Error != "" }
 
-// Violation sums how far the constraints are from holding. It is infinite for a failure.
-func (r Response) Violation(tolerance float64) float64 {
-	if r.Failed() {
-		return math.Inf(1)
+// Metric returns an output by its name. [ObjectiveName] is the objective, unless a metric has that name.
+func (r Response) Metric(name string) (value float64, found bool) {
+	if value, found := r.Metrics[name]; found {
+		return value, true
 	}
-	sum := 0.0
-	for _, g := range r.Constraints {
-		sum += max(g, 0)
-	}
-	for _, h := range r.Equalities {
-		sum += max(math.Abs(h)-tolerance, 0)
-	}
-	return sum
+	return r.Objective, name == ObjectiveName && !r.NoObjective && !r.Failed()
 }
 
-// Feasible reports whether the evaluation succeeded and every constraint holds.
-func (r Response) Feasible(tolerance float64) bool { return r.Violation(tolerance) == 0 }
-
-// checked turns a number that is not finite into a failure. Metrics only inform, so such a metric is dropped.
+// checked turns a number that is not finite into a failure. Such a metric is dropped, since the goal may not need it.
 func (r Response) checked() Response {
 	if r.Failed() {
-		return Response{ID: r.ID, Error: r.Error}
+		return Response{ID: r.ID, Error: r.Error, Retry: r.Retry}
 	}
 	if !finite(r.Objective) {
 		return Failure(r.ID, "the objective is not a finite number")
@@ -100,42 +87,4 @@ type Evaluator interface {
 	Evaluate(ctx context.Context, request Request) (Response, error)
 	// Close ends the evaluator's processes and removes its folders. No call may be in progress.
 	Close() error
-}
-
-// Batcher evaluates a batch of requests somewhere. It is all that a search knows of its evaluator.
-type Batcher interface {
-	// EvaluateBatch hands each response to done as it arrives, one call at a time and in any order.
-	// It returns nil only when every request is answered, and stops at done's first error.
-	EvaluateBatch(ctx context.Context, requests []Request, done func(Response) error) error
-}
-
-// Workers is the [Batcher] that uses this machine.
-type Workers struct {
-	Evaluator Evaluator
-	Count     int
-}
-
-// EvaluateBatch implements [Batcher].
-func (w Workers) EvaluateBatch(ctx context.Context, requests []Request, done func(Response) error) error {
-	group, ctx := errgroup.WithContext(ctx)
-	var next atomic.Int64
-	var handing sync.Mutex
-	for range min(max(w.Count, 1), len(requests)) {
-		group.Go(func() error {
-			for i := next.Add(1) - 1; i < int64(len(requests)); i = next.Add(1) - 1 {
-				response, err := w.Evaluator.Evaluate(ctx, requests[i])
-				if err != nil {
-					return err
-				}
-				handing.Lock()
-				err = done(response)
-				handing.Unlock()
-				if err != nil {
-					return err
-				}
-			}
-			return nil
-		})
-	}
-	return group.Wait()
 }

@@ -27,8 +27,8 @@ func TestDefaultCataloguesHoldThePublishedOptimum(t *testing.T) {
 		}
 		s, best := space.Space{Catalog: problem.Catalog, Variables: problem.Variables}, math.Inf(1)
 		for row := range 50 {
-			request := Request{Inputs: s.Inputs(space.Design{Row: row, Values: published.Continuous})}
-			if response, err := problem.Simulate(t.Context(), request); err == nil && response.Violation(0) < 1e-8 {
+			request := Request{Inputs: s.Inputs(space.Design{Row: space.RowOf(row), Values: published.Continuous})}
+			if response, err := problem.Simulate(t.Context(), request); err == nil && (Goal{}).Violation(response.Constraints, nil) < 1e-8 {
 				best = min(best, response.Objective)
 			}
 		}

@@ -1,11 +1,11 @@
 package evaluate
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"os"
-	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -27,10 +27,7 @@ const (
 // ever, so a silent program is sent a space: if that is read too, the program is waiting, not
 // working, and its input is closed.
 type Pool struct {
-	program Program
-	layout  *layout
-	digest  string
-	root    string
+	*installation
 
 	// answersAtEnd records that the program has answered only once its input was closed.
 	answersAtEnd atomic.Bool
@@ -50,34 +47,14 @@ type worker struct {
 	process *process // nil between processes
 }
 
-// NewPool finds the program's files, and keeps a copy so that a later edit cannot reach this run.
-// It starts no process.
+// NewPool finds the program's files. It starts no process.
 func NewPool(program Program) (*Pool, error) {
-	layout, err := program.resolve()
+	installed, err := install(program)
 	if err != nil {
 		return nil, err
 	}
-	root, err := os.MkdirTemp(program.Scratch, "espalier-evaluator-")
-	if err != nil {
-		return nil, err
-	}
-	p := &Pool{program: program, layout: layout, root: root}
-	originals := filepath.Join(root, "files")
-	if err = layout.copyTo(originals); err == nil {
-		for name := range layout.copied {
-			layout.copied[name] = filepath.Join(originals, name)
-		}
-		p.digest, err = layout.digest()
-	}
-	if err != nil {
-		os.RemoveAll(root)
-		return nil, err
-	}
-	return p, nil
+	return &Pool{installation: installed}, nil
 }
-
-// Digest is the SHA-256 of the program's files: those listed, and those that its command names.
-func (p *Pool) Digest() string { return p.digest }
 
 // Evaluate implements [Evaluator].
 func (p *Pool) Evaluate(ctx context.Context, request Request) (Response, error) {
@@ -96,8 +73,8 @@ func (p *Pool) Evaluate(ctx context.Context, request Request) (Response, error) 
 				return Response{}, err
 			}
 		}
-		if response, settled := p.ask(ctx, w, request.ID, append(line, '\n')); settled {
-			return response, nil
+		if reply, settled := p.ask(ctx, w, request.ID, append(line, '\n')); settled {
+			return reply.Response, cmp.Or(reply.misspelt, p.layout.checkUnchanged())
 		}
 	}
 	return Response{}, ctx.Err()
@@ -110,7 +87,7 @@ var starting sync.Mutex
 func (p *Pool) start(w *worker) (err error) {
 	starting.Lock()
 	defer starting.Unlock()
-	w.process, err = startProcess(p.layout.command, p.program.environment(w.folder), w.folder)
+	w.process, err = startProcess(p.layout.command, p.program.environment(w.folder), w.folder, p.program.MetricsSuffice)
 	return err
 }
 
@@ -146,9 +123,10 @@ func (w *worker) retire(grace time.Duration) {
 }
 
 // ask sends one request. It is unsettled if ctx ended, or if the process was on its way out after an earlier answer.
-func (p *Pool) ask(ctx context.Context, w *worker, id int, line []byte) (_ Response, settled bool) {
+func (p *Pool) ask(ctx context.Context, w *worker, id int, line []byte) (_ answer, settled bool) {
 	process, closed := w.process, p.answersAtEnd.Load()
 	process.output.take()
+	process.partial.Store(nil)
 	go func(thenClose bool) {
 		_, _ = process.requests.Write(line) // a program that does not read is seen to exit or to hang
 		if thenClose {
@@ -165,16 +143,16 @@ func (p *Pool) ask(ctx context.Context, w *worker, id int, line []byte) (_ Respo
 	defer probe.Stop()
 	for {
 		select {
-		case answer := <-process.answers:
-			if answer.ID != id {
-				fmt.Fprintf(&process.output, "(an answer with id %d, not %d)\n", answer.ID, id)
+		case reply := <-process.answers:
+			if reply.ID != id {
+				fmt.Fprintf(&process.output, "(an answer with id %d, not %d)\n", reply.ID, id)
 				continue
 			}
 			p.learn(process, time.Since(start), closed)
 			if closed {
 				w.retire(exitGrace)
 			}
-			return answer, true
+			return reply, true
 		case <-process.exited:
 			if len(process.answers) == 0 {
 				return p.afterExit(ctx, w, id)
@@ -191,21 +169,22 @@ func (p *Pool) ask(ctx context.Context, w *worker, id int, line []byte) (_ Respo
 				waiting = true // an answer may be on its way, so allow one more interval
 			default:
 				process.requests.Close()
-				closed = true
+				closed, process.waited = true, true
 			}
 			probe.Reset(probeInterval)
 		case <-deadline:
 			w.retire(0)
-			return Failure(id, "no answer within the time limit of %v%s", p.program.TimeLimit, process.output.take()), true
+			return answer{Response: Failure(id, "no answer within the time limit of %v%s", p.program.TimeLimit, process.output.take())}, true
 		case <-ctx.Done():
 			w.retire(0)
-			return Response{}, false
+			return answer{}, false
 		}
 	}
 }
 
 func (p *Pool) learn(process *process, took time.Duration, closed bool) {
-	if process.answered++; process.answered > 1 {
+	process.answered++
+	if process.answered > 1 {
 		p.stays.Store(true)
 	} else if closed {
 		p.answersAtEnd.Store(true)
@@ -213,21 +192,31 @@ func (p *Pool) learn(process *process, took time.Duration, closed bool) {
 	p.slowest.Store(max(p.slowest.Load(), int64(took)))
 }
 
-func (p *Pool) afterExit(ctx context.Context, w *worker, id int) (_ Response, settled bool) {
-	process := w.process
-	oneShot := process.cmd.ProcessState.Success() && !p.stays.Load()
-	wasLeaving := process.answered > 0 && (oneShot || process.hasUnreadInput())
+func (p *Pool) afterExit(ctx context.Context, w *worker, id int) (_ answer, settled bool) {
+	process, partial := w.process, w.process.partial.Load()
+	state := process.cmd.ProcessState
+	oneShot := state.Success() && !p.stays.Load()
+	wasLeaving := process.answered > 0 && partial == nil && (oneShot || process.hasUnreadInput())
 	w.retire(exitGrace)
-	if !wasLeaving && process.signalled() {
-		select {
-		case <-ctx.Done():
-		case <-time.After(shutdownGrace):
-		}
+	if !wasLeaving && signalled(state) {
+		awaitShutdown(ctx)
 	}
-	if wasLeaving || ctx.Err() != nil {
-		return Response{}, false
+	switch {
+	case wasLeaving || ctx.Err() != nil:
+		return answer{}, false
+	case partial != nil && (process.waited || state.Success()):
+		// The program thought that it had answered. Any crash since then came from the probe.
+		return answer{Response: Failure(id, "%s", partial.Error), misspelt: partial.misspelt}, true
 	}
-	return Failure(id, "the evaluator ended without an answer (%v)%s", process.cmd.ProcessState, process.output.take()), true
+	return answer{Response: Failure(id, "the evaluator ended without an answer (%v)%s", state, process.output.take())}, true
+}
+
+// awaitShutdown gives the signal that has ended a program the time to reach solvercore too.
+func awaitShutdown(ctx context.Context) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(shutdownGrace):
+	}
 }
 
 // Close implements [Evaluator].

@@ -43,11 +43,8 @@ func script(t *testing.T, body string) Program {
 
 func evaluateAll(t *testing.T, pool *Pool, workers, count int) []Response {
 	t.Helper()
-	requests, responses := make([]Request, count), make([]Response, count)
-	for id := range requests {
-		requests[id].ID = id
-	}
-	err := Workers{pool, workers}.EvaluateBatch(t.Context(), requests, func(response Response) error {
+	responses := make([]Response, count)
+	err := Workers{pool, workers}.EvaluateAll(t.Context(), numbered(count), func(response Response) error {
 		responses[response.ID] = response
 		return nil
 	})
@@ -55,6 +52,16 @@ func evaluateAll(t *testing.T, pool *Pool, workers, count int) []Response {
 		t.Fatal(err)
 	}
 	return responses
+}
+
+// numbered yields requests with the IDs below count.
+func numbered(count int) <-chan Request {
+	requests := make(chan Request, count)
+	for id := range count {
+		requests <- Request{ID: id}
+	}
+	close(requests)
+	return requests
 }
 
 func TestEveryWayOfReadingWorks(t *testing.T) {
@@ -191,5 +198,64 @@ func TestALinkedProgramRunsInPlace(t *testing.T) {
 	program.Command = []string{"venv/sim"}
 	if response := evaluateAll(t, poolOf(t, program), 1, 1)[0]; response.Objective != 7 {
 		t.Errorf("got %+v", response)
+	}
+}
+
+// The program reads as the shipped example does, and so would take the probe's space for a request.
+func TestALineThatFallsShortOfAnAnswerIsExplained(t *testing.T) {
+	for line, want := range map[string]string{
+		`{"id": 0, "cost": 3}`:              `the answer has no objective; its keys are ["cost" "id"]`,
+		`{"id": 0, "metrics": {"mass": 3}}`: "name it in spec.objectives",
+		`{"objective": 3}`:                  "the answer has no id",
+	} {
+		t.Run(want, func(t *testing.T) {
+			t.Parallel()
+			pool := poolOf(t, script(t, `while IFS= read -r line; do echo '`+line+`'; done; [ -z "$line" ] || { echo Traceback >&2; exit 1; }`))
+			for _, response := range evaluateAll(t, pool, 1, 2) {
+				if !strings.Contains(response.Error, want) || strings.Contains(response.Error, "Traceback") {
+					t.Errorf("got %+v", response)
+				}
+			}
+		})
+	}
+}
+
+func TestAMisspeltKeyStopsTheRun(t *testing.T) {
+	for _, fields := range []string{`"objective": 1, "Constraints": [2]`, `"Objective": 1`} {
+		_, err := poolOf(t, script(t, `read -r line; answer '`+fields+`'`)).Evaluate(t.Context(), Request{})
+		if !input.IsError(err) || !strings.Contains(err.Error(), "unknown key") {
+			t.Errorf("%s gave %v", fields, err)
+		}
+	}
+}
+
+func TestARebuiltSimulatorChangesTheDigestHoweverItIsReached(t *testing.T) {
+	tools := t.TempDir()
+	t.Setenv("PATH", tools+":/usr/bin:/bin")
+	build := func(objective string) {
+		writeFile(t, filepath.Join(tools, "next"), prelude+`read -r line; answer '"objective": `+objective+`'`)
+		if err := errors.Join(os.Chmod(filepath.Join(tools, "next"), 0o700), os.Rename(filepath.Join(tools, "next"), filepath.Join(tools, "flowsim"))); err != nil {
+			t.Fatal(err)
+		}
+	}
+	program := script(t, `exec flowsim deck.txt`)
+	writeFile(t, filepath.Join(program.Home, "deck.txt"), "a deck")
+	writeFile(t, filepath.Join(program.Home, "absolute.sh"), filepath.Join(tools, "flowsim"))
+	for _, command := range [][]string{
+		{"flowsim"}, {"flowsim", "deck.txt"}, {"env", "flowsim", "deck.txt"}, {"sh", "-c", "flowsim deck.txt"}, {"sh", "sim.sh"}, {"sh", "absolute.sh"},
+	} {
+		build("1")
+		program.Command = command
+		pool := poolOf(t, program)
+		if response := evaluateAll(t, pool, 1, 1)[0]; response.Objective != 1 || poolOf(t, program).Digest() != pool.Digest() {
+			t.Errorf("%q gave %+v, or its digest changed with no edit", command, response)
+		}
+		build("22")
+		if poolOf(t, program).Digest() == pool.Digest() {
+			t.Errorf("%q: the digest ignores the simulator", command)
+		}
+		if response, err := pool.Evaluate(t.Context(), Request{}); err == nil {
+			t.Errorf("%q: a run that began with the old build got %+v from the new one", command, response)
+		}
 	}
 }

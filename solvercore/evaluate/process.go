@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -28,19 +29,23 @@ type process struct {
 	cmd *exec.Cmd
 	// requests is the program's standard input, and unread is the program's end of the same pipe.
 	requests, unread *os.File
-	answers          chan Response
+	answers          chan answer
+	// partial is the latest line, since the request, that fell short of an answer.
+	partial atomic.Pointer[answer]
 	// exited closes when the program has ended and its output has been read.
 	exited   chan struct{}
 	output   tail
 	answered int
+	// waited says that its input was closed because it was waiting for more.
+	waited bool
 }
 
-func startProcess(command, env []string, folder string) (*process, error) {
+func startProcess(command, env []string, folder string, metricsSuffice bool) (*process, error) {
 	unread, requests, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}
-	p := &process{requests: requests, unread: unread, answers: make(chan Response, 64), exited: make(chan struct{})}
+	p := &process{requests: requests, unread: unread, answers: make(chan answer, 64), exited: make(chan struct{})}
 	stdout, stdoutWriter := io.Pipe()
 	p.cmd = &exec.Cmd{
 		Path: command[0], Args: command, Env: env, Dir: folder, WaitDelay: lingerTime,
@@ -49,23 +54,28 @@ func startProcess(command, env []string, folder string) (*process, error) {
 	if err := p.cmd.Start(); err != nil {
 		requests.Close()
 		unread.Close()
-		if errors.Is(err, os.ErrNotExist) || errors.Is(err, os.ErrPermission) || errors.Is(err, syscall.ENOEXEC) {
-			return nil, input.Errorf("the evaluator cannot start (a script needs a valid #! line): %w", err)
-		}
-		return nil, err
+		return nil, startError(err)
 	}
 	go func() {
 		_ = p.cmd.Wait() // the outcome is read from ProcessState
 		stdoutWriter.Close()
 	}()
 	go func() {
-		p.readOutput(stdout)
+		p.readOutput(stdout, metricsSuffice)
 		close(p.exited)
 	}()
 	return p, nil
 }
 
-func (p *process) readOutput(stdout io.Reader) {
+// startError marks the errors that lie in the user's program.
+func startError(err error) error {
+	if errors.Is(err, os.ErrNotExist) || errors.Is(err, os.ErrPermission) || errors.Is(err, syscall.ENOEXEC) {
+		return input.Errorf("the evaluator cannot start (a script needs a valid #! line): %w", err)
+	}
+	return err
+}
+
+func (p *process) readOutput(stdout io.Reader, metricsSuffice bool) {
 	reader := bufio.NewReader(stdout)
 	var line []byte
 	for {
@@ -79,13 +89,17 @@ func (p *process) readOutput(stdout io.Reader) {
 		if more {
 			continue
 		}
-		if answer, ok := parseAnswer(line); ok {
+		reply, ok := parseAnswer(line, metricsSuffice)
+		if ok && !reply.partial {
 			select {
-			case p.answers <- answer:
+			case p.answers <- reply:
 			default: // nobody asked for so many
 			}
 		} else {
 			_, _ = p.output.Write(append(line, '\n'))
+		}
+		if ok && reply.partial {
+			p.partial.Store(&reply)
 		}
 		line = line[:0]
 	}
@@ -98,9 +112,9 @@ func (p *process) hasUnreadInput() bool {
 	return err != nil || descriptors[0].Revents&unix.POLLIN != 0
 }
 
-// signalled reports whether the program, which has exited, was asked to stop from outside.
-func (p *process) signalled() bool {
-	status, _ := p.cmd.ProcessState.Sys().(syscall.WaitStatus)
+// signalled reports whether a program that has exited was asked to stop from outside.
+func signalled(state *os.ProcessState) bool {
+	status, _ := state.Sys().(syscall.WaitStatus)
 	signal := status.Signal()
 	if status.Exited() {
 		signal = syscall.Signal(status.ExitStatus() - 128) // as a shell reports its child
@@ -113,13 +127,16 @@ func (p *process) stop(grace time.Duration) {
 	p.requests.Close()
 	select {
 	case <-p.exited:
-		_ = syscall.Kill(-p.cmd.Process.Pid, syscall.SIGKILL) // usually the group is empty
+		killGroup(p.cmd.Process.Pid)
 	case <-time.After(grace):
 		killSession(p.cmd.Process.Pid)
 		<-p.exited
 	}
 	p.unread.Close()
 }
+
+// killGroup ends what a program that has exited left running. Usually there is nothing.
+func killGroup(leader int) { _ = syscall.Kill(-leader, syscall.SIGKILL) }
 
 // tail keeps the end of what is written to it.
 type tail struct {

@@ -34,7 +34,47 @@ type Program struct {
 	Env []string
 	// TimeLimit is for one evaluation. Zero is none.
 	TimeLimit time.Duration
+	// MetricsSuffice lets an answer do without an objective.
+	MetricsSuffice bool
+	// Generated names the files that an evaluation makes. One that lies in Home from a run by hand is not copied.
+	Generated []string
 }
+
+// installation is a private copy of a program's files, so that a later edit cannot reach this run.
+type installation struct {
+	program Program
+	layout  *layout
+	digest  string
+	// root holds the copy, and the folders in which the program runs.
+	root string
+}
+
+func install(program Program) (*installation, error) {
+	layout, err := program.resolve()
+	if err != nil {
+		return nil, err
+	}
+	root, err := os.MkdirTemp(program.Scratch, "espalier-evaluator-")
+	if err != nil {
+		return nil, err
+	}
+	in := &installation{program: program, layout: layout, root: root}
+	originals := filepath.Join(root, "files")
+	if err = layout.copyTo(originals); err == nil {
+		for name := range layout.copied {
+			layout.copied[name] = filepath.Join(originals, name)
+		}
+		in.digest, err = layout.digest()
+	}
+	if err != nil {
+		os.RemoveAll(root)
+		return nil, err
+	}
+	return in, nil
+}
+
+// Digest is the SHA-256 of the program's files: those listed, those that its command names, and the programs that they run.
+func (in *installation) Digest() string { return in.digest }
 
 // layout is a program with its paths resolved.
 type layout struct {
@@ -43,6 +83,12 @@ type layout struct {
 	copied map[string]string
 	// inPlace lists the files that the command uses where they are.
 	inPlace []string
+	// named lists the sources of the files that the command names, and programs the executables among inPlace.
+	named    []string
+	programs map[string]os.FileInfo
+	// misspells says that a script seems to use a key that is near one of an answer's. The first release ignored such
+	// a key, so this changes the digest, and what that release stored is not reused.
+	misspells bool
 }
 
 // shellWord finds the paths within an argument such as --mesh=wing.msh or "python3 sim.py >log".
@@ -68,6 +114,9 @@ func (p Program) resolve() (*layout, error) {
 			l.addNamed(home, word)
 		}
 	}
+	for _, name := range p.Generated {
+		delete(l.copied, filepath.Clean(name))
+	}
 	for name, source := range p.Files {
 		if !filepath.IsLocal(name) {
 			return nil, input.Errorf("evaluator file %q: the name must stay inside the worker's folder", name)
@@ -76,7 +125,38 @@ func (p Program) resolve() (*layout, error) {
 			return nil, err
 		}
 	}
-	return l, l.findExecutable()
+	if err := l.findExecutable(p.Generated); err != nil {
+		return nil, err
+	}
+	l.named = slices.Concat(l.inPlace, scriptsAmong(l.copied, p.Command))
+	l.findTools(p.searchPath())
+	l.programs = map[string]os.FileInfo{}
+	for _, path := range l.inPlace {
+		if info := executableInfo(path); info != nil {
+			l.programs[path] = info
+		}
+	}
+	return l, nil
+}
+
+// scriptsAmong lists the sources of the files that the command mentions, or that are named as scripts are.
+func scriptsAmong(copied map[string]string, command []string) (sources []string) {
+	line := strings.Join(command, " ")
+	for name, source := range copied {
+		if strings.Contains(line, name) || scriptName.MatchString(name) {
+			sources = append(sources, source)
+		}
+	}
+	return sources
+}
+
+func (p Program) searchPath() string {
+	for _, setting := range p.Env {
+		if path, found := strings.CutPrefix(setting, "PATH="); found {
+			return path
+		}
+	}
+	return os.Getenv("PATH")
 }
 
 func (l *layout) addNamed(home, word string) {
@@ -110,9 +190,9 @@ func (l *layout) addTree(name, source string) error {
 }
 
 // findExecutable prefers a program among the worker's files to one on the PATH.
-func (l *layout) findExecutable() error {
+func (l *layout) findExecutable(generated []string) error {
 	name := filepath.Clean(l.command[0])
-	if _, isCopied := l.copied[name]; isCopied {
+	if _, isCopied := l.copied[name]; isCopied || slices.Contains(generated, name) {
 		l.command[0] = "./" + name
 		return nil
 	}
@@ -160,6 +240,9 @@ func (l *layout) digest() (string, error) {
 			return "", err
 		}
 	}
+	if l.misspells {
+		fmt.Fprint(hash, "misspells")
+	}
 	return hex.EncodeToString(hash.Sum(nil)), nil
 }
 
@@ -197,10 +280,13 @@ func copyFile(target, source string) error {
 // storeSettings start the names under which the stores' libraries look for credentials.
 var storeSettings = []string{"AWS_", "AZURE_", "GOOGLE_", "GCLOUD_", "CLOUDSDK_", "GCE_", "IDENTITY_", "MSI_", "ESPALIER_"}
 
+// IsStoreSetting reports whether a variable, given by name or as NAME=value, is one that a program does not inherit.
+func IsStoreSetting(name string) bool {
+	return slices.ContainsFunc(storeSettings, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+}
+
 func (p Program) environment(folder string) []string {
-	inherited := slices.DeleteFunc(os.Environ(), func(setting string) bool {
-		return slices.ContainsFunc(storeSettings, func(prefix string) bool { return strings.HasPrefix(setting, prefix) })
-	})
+	inherited := slices.DeleteFunc(os.Environ(), IsStoreSetting)
 	// Python holds back what it prints to a pipe, which would cost a persistent script its persistence.
 	return slices.Concat(inherited, []string{"PWD=" + folder, "PYTHONUNBUFFERED=1"}, p.Env)
 }

@@ -7,6 +7,7 @@ import (
 	"math"
 	"strings"
 	"testing"
+	"testing/synctest"
 
 	"github.com/espalier-ops/espalier/solvercore/evaluate"
 	"github.com/espalier-ops/espalier/solvercore/optimize"
@@ -47,7 +48,7 @@ func problemOf(t *testing.T, lines []string, variables ...space.Variable) search
 	if err != nil {
 		t.Fatal(err)
 	}
-	return search.Problem{Space: s, Tolerance: evaluate.DefaultTolerance}
+	return search.Problem{Space: s}
 }
 
 var plane = []space.Variable{{Name: "x", Max: 3}, {Name: "y", Max: 3}}
@@ -66,11 +67,11 @@ func configOf(method string, problem search.Problem, f formula, budget int) opti
 	})
 	swarm := mdpso.Settings{Seed: 1, Particles: 15}
 	return optimize.Config{
-		Problem: problem, MaxEvaluations: budget, Seed: 1, Batcher: evaluate.Workers{Evaluator: simulate.Evaluator(0)},
-		Method: func(batchSize int) search.Method {
+		Problem: problem, MaxEvaluations: budget, Seed: 1, Noisy: new(false), Batcher: evaluate.Workers{Evaluator: simulate.Evaluator(0)},
+		NewMethod: func() search.Method {
 			switch method {
 			case "auto":
-				return auto.New(problem, 1, batchSize)
+				return auto.New(problem, 1)
 			case "mdpso":
 				return mdpso.New(problem, swarm)
 			}
@@ -108,6 +109,6 @@ func export(t *testing.T, result *optimize.Result) string {
 
 func forEachMethod(t *testing.T, test func(t *testing.T, method string)) {
 	for _, method := range methodNames {
-		t.Run(method, func(t *testing.T) { test(t, method) })
+		t.Run(method, func(t *testing.T) { synctest.Test(t, func(t *testing.T) { test(t, method) }) })
 	}
 }

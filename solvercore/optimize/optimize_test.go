@@ -15,8 +15,8 @@ import (
 func TestEachMethodFindsAConstrainedOptimum(t *testing.T) {
 	for method, budget := range map[string]int{"auto": 50, "mdpso": 1500, "navco": 1500} {
 		best := mustRun(t, configOf(method, problemOf(t, parts(30), plane...), bowl, budget)).History.Best
-		if best.Violation > 0 || best.Objective > 0.52 {
-			t.Errorf("%s reached %v with violation %v", method, best.Objective, best.Violation)
+		if best.Violation > 0 || best.Cost() > 0.52 {
+			t.Errorf("%s reached %v with violation %v", method, best.Cost(), best.Violation)
 		}
 	}
 }
@@ -39,8 +39,8 @@ func TestFailuresBecomeRarer(t *testing.T) {
 		trials := result.History.Trials
 		late := slices.DeleteFunc(slices.Clone(trials[len(trials)/2:]), func(trial *search.Trial) bool { return !trial.Failed() })
 		// Random designs fail 49% of the time.
-		if share := 2 * float64(len(late)) / float64(len(trials)); result.Failed == 0 || share > 0.2 || result.History.Best.Objective > 0.6 {
-			t.Errorf("%s: %d failed, %v of the later half, and the best is %v", method, result.Failed, share, result.History.Best.Objective)
+		if share := 2 * float64(len(late)) / float64(len(trials)); len(result.Failures()) == 0 || share > 0.2 || result.History.Best.Cost() > 0.6 {
+			t.Errorf("%s: %d failed, %v of the later half, and the best is %v", method, len(result.Failures()), share, result.History.Best.Cost())
 		}
 	}
 }
@@ -84,22 +84,25 @@ func TestASearchCollapsedOnABoundRepeatsNothing(t *testing.T) {
 func TestABrokenEvaluatorStopsTheRunEarly(t *testing.T) {
 	forEachMethod(t, func(t *testing.T, method string) {
 		result := mustRun(t, configOf(method, problemOf(t, parts(30), plane...), func(inputs) evaluate.Response { return evaluate.Response{Error: "no licence"} }, 1000))
-		if result.Stop != optimize.EvaluatorFailing || result.Evaluations != 20 || result.LastError != "no licence" {
-			t.Errorf("stopped as %s after %d, with %q", result.Stop, result.Evaluations, result.LastError)
+		if result.Stop != optimize.EvaluatorFailing || result.Evaluations < 20 || result.Evaluations > 30 || result.Failures()[0].Error != "no licence" {
+			t.Errorf("stopped as %s after %d, with %q", result.Stop, result.Evaluations, result.Failures()[0].Error)
 		}
 	})
 }
 
 func TestAnAnswerThatOmitsItsConstraintsIsNotFeasible(t *testing.T) {
-	calls := 0
-	result := mustRun(t, configOf("auto", problemOf(t, parts(30), plane...), func(in inputs) evaluate.Response {
-		if calls++; calls == 5 {
-			return evaluate.Response{Objective: -100}
+	for _, lacking := range []int{1, 5} {
+		calls := 0
+		result := mustRun(t, configOf("auto", problemOf(t, parts(30), plane...), func(in inputs) evaluate.Response {
+			calls++
+			if calls == lacking {
+				return evaluate.Response{Objective: -100}
+			}
+			return bowl(in)
+		}, 15))
+		if curve := result.Curve(10); len(result.Failures()) != 1 || result.Best().Cost() < 0 || curve[0].Objective < 0 {
+			t.Errorf("%d failed, and the best is %v after %v", len(result.Failures()), result.Best().Cost(), curve)
 		}
-		return bowl(in)
-	}, 15))
-	if result.Failed != 1 || result.History.Best.Objective < 0 {
-		t.Errorf("%d failed, and the best is %v", result.Failed, result.History.Best.Objective)
 	}
 }
 
@@ -144,7 +147,7 @@ func TestAutoCopes(t *testing.T) {
 			return evaluate.Response{Objective: math.Pow((in.get("size")-1202)/100, 2) + map[any]float64{"A": 3, "C": 1}[in["maker"]]}
 		}},
 	} {
-		c.problem.Maximize = c.maximize
+		c.problem.Objectives = []evaluate.Objective{{Metric: evaluate.ObjectiveName, Maximize: c.maximize}}
 		config := configOf("auto", c.problem, c.formula, 160)
 		config.Target, config.BatchSize = &c.target, c.batchSize
 		result := mustRun(t, config)

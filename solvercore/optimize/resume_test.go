@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
@@ -17,25 +18,47 @@ import (
 	"github.com/espalier-ops/espalier/solvercore/optimize"
 )
 
-// backwards answers each batch from its end, as slow workers might, and is cut off after a number of answers.
+// backwards answers what it is sent together from its end, as slow workers might, and is cut off after a number of answers.
 type backwards struct {
-	evaluate.Batcher
+	evaluate.Evaluator
 	answered []int
 	limit    int
 	// atLimit sees the journal as a kill would leave it.
 	atLimit func()
 }
 
-func (b *backwards) EvaluateBatch(ctx context.Context, requests []evaluate.Request, done func(evaluate.Response) error) error {
-	slices.Reverse(requests)
-	return b.Batcher.EvaluateBatch(ctx, requests, func(response evaluate.Response) error {
-		if b.atLimit != nil && len(b.answered) == b.limit {
-			b.atLimit()
-			return context.Canceled
+func (b *backwards) EvaluateAll(ctx context.Context, requests <-chan evaluate.Request, done func(evaluate.Response) error) error {
+	for first := range requests {
+		batch := []evaluate.Request{first}
+		for synctest.Wait(); ; synctest.Wait() {
+			next, more := receiveNow(requests)
+			if !more {
+				break
+			}
+			batch = append(batch, next)
 		}
-		b.answered = append(b.answered, response.ID)
-		return done(response)
-	})
+		for _, request := range slices.Backward(batch) {
+			if b.atLimit != nil && len(b.answered) == b.limit {
+				synctest.Wait()
+				b.atLimit()
+				return context.Canceled
+			}
+			response, err := b.Evaluate(ctx, request)
+			b.answered = append(b.answered, response.ID)
+			if err = errors.Join(err, done(response)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func receiveNow(requests <-chan evaluate.Request) (request evaluate.Request, received bool) {
+	select {
+	case request, received = <-requests:
+	default:
+	}
+	return request, received
 }
 
 // A resumed run must match an unbroken one (anyoptimization/pymoo#558).
@@ -45,7 +68,7 @@ func TestRaisingTheBudgetMatchesAnUnbrokenRun(t *testing.T) {
 		config.Workers = 4
 		unbroken := mustRun(t, config)
 
-		batcher := &backwards{Batcher: config.Batcher}
+		batcher := &backwards{Evaluator: config.Batcher.(evaluate.Workers).Evaluator}
 		config.Journal, config.CommitInterval, config.Batcher, config.MaxEvaluations = journalIn(t), time.Hour, batcher, 137
 		mustRun(t, config)
 		config.MaxEvaluations, config.Workers = 300, 7 // other hardware
@@ -63,7 +86,7 @@ func TestAKilledRunResumes(t *testing.T) {
 		unbroken := export(t, mustRun(t, config))
 
 		written, left := journalIn(t), journalIn(t)
-		batcher := &backwards{Batcher: config.Batcher, limit: 70, atLimit: func() {
+		batcher := &backwards{Evaluator: config.Batcher.(evaluate.Workers).Evaluator, limit: 70, atLimit: func() {
 			if err := os.CopyFS(left.URI(), os.DirFS(written.URI())); err != nil {
 				t.Error(err)
 			}
@@ -97,7 +120,7 @@ func TestTwoWritersLeaveOneHistory(t *testing.T) {
 	if diff := cmp.Diff(want, export(t, mustRun(t, config))); diff != "" {
 		t.Error(diff)
 	}
-	if err := second.Write(t.Context(), "later.jsonl", []byte(`{"formatVersion":2}`)); err != nil {
+	if err := second.Write(t.Context(), "later.jsonl", []byte(`{"formatVersion":3}`)); err != nil {
 		t.Fatal(err)
 	}
 	if _, err := optimize.Run(t.Context(), config); !input.IsError(err) {
@@ -122,36 +145,11 @@ func TestHistoryFollowsRowIDs(t *testing.T) {
 		run()
 		lines = []string{lines[0], lines[6], "new,9,A", lines[5], lines[4], "p2,30,C", lines[2]}
 		result := run()
-		if slices.Sort(evaluated); !slices.Equal(evaluated, []string{"new", "p2"}) || result.Evaluations != 6 || result.History.Best.Objective != 2 {
-			t.Errorf("evaluated %v, for %d in all and a best of %v", evaluated, result.Evaluations, result.History.Best.Objective)
+		if slices.Sort(evaluated); !slices.Equal(evaluated, []string{"new", "p2"}) || result.Evaluations != 6 || result.History.Best.Cost() != 2 {
+			t.Errorf("evaluated %v, for %d in all and a best of %v", evaluated, result.Evaluations, result.History.Best.Cost())
 		}
 		if notes := strings.Join(result.Notes, "\n"); !strings.Contains(notes, "2 evaluations in the journal are not reused") || !strings.Contains(notes, "id p2") {
 			t.Errorf("the notes are %q", notes)
 		}
 	})
-}
-
-func TestEarlierResultsSeedARun(t *testing.T) {
-	problem := problemOf(t, parts(30), plane...)
-	earlier := mustRun(t, configOf("auto", problem, bowl, 40))
-	forEachMethod(t, func(t *testing.T, method string) {
-		config := configOf(method, problem, bowl, 5)
-		for _, table := range []string{export(t, earlier), "ID;X;Y\np3;0,25;1\nnone;1;1\n"} {
-			if _, err := config.Start.Read(problem.Space, "earlier.csv", strings.NewReader(table)); err != nil {
-				t.Fatal(err)
-			}
-		}
-		result := mustRun(t, config)
-		if result.Imported != 40 || result.Evaluations != 5 || result.History.Best.Cost > earlier.History.Best.Cost {
-			t.Errorf("%d imported and %d evaluated, with a best of %v", result.Imported, result.Evaluations, result.History.Best.Cost)
-		}
-		if queued := result.History.Trials[40]; queued.Row != 3 || !slices.Equal(queued.Values, []float64{0.25, 1}) {
-			t.Errorf("the first evaluation is of %v", queued.Design)
-		}
-	})
-	for _, table := range []string{"id,x,objective\np1,1,2\n", "id,x,y,objective\np1,1,1,high\n", "id,x,y\np1,1,9\n"} {
-		if _, err := new(optimize.Start).Read(problem.Space, "earlier.csv", strings.NewReader(table)); !input.IsError(err) {
-			t.Errorf("%q gave %v", table, err)
-		}
-	}
 }

@@ -6,10 +6,21 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/plot/plotter"
+
+	"github.com/espalier-ops/espalier/solvercore/evaluate"
 )
 
+// Batch is the details of a batch's record.
+type Batch struct {
+	Goal evaluate.Goal `json:"goal"`
+}
+
 func (p *page) addBatch() error {
-	d, err := p.readEvaluations(false, nil)
+	var batch Batch
+	if err := p.details(&batch); err != nil {
+		return err
+	}
+	d, err := p.readEvaluations(EvaluationsFile, batch.Goal, nil)
 	if err != nil || d == nil {
 		return err
 	}
@@ -24,8 +35,8 @@ func (p *page) addBatch() error {
 func (p *page) addDistributions(d *digest) error {
 	const bins = 24
 	s := section{Title: "Distributions", Table: &grid{Header: []string{"Column", "Least", "5%", "Median", "95%", "Greatest"}}}
-	if d.answered > mostSampled {
-		s.Text = fmt.Sprintf("These describe a random %d of the %d evaluations that gave numbers.", mostSampled, d.answered)
+	if d.answered > maxSampled {
+		s.Text = fmt.Sprintf("These describe a random %d of the %d evaluations that gave numbers.", maxSampled, d.answered)
 	}
 	for k, column := range d.numbers {
 		values := d.values(k)
@@ -33,7 +44,7 @@ func (p *page) addDistributions(d *digest) error {
 			continue
 		}
 		slices.Sort(values)
-		cells := []string{d.Columns[column]}
+		cells := []string{d.label(column)}
 		for _, share := range []float64{0, 0.05, 0.5, 0.95, 1} {
 			cells = append(cells, number(stat.Quantile(share, stat.Empirical, values, nil)))
 		}
@@ -46,7 +57,7 @@ func (p *page) addDistributions(d *digest) error {
 			return err
 		}
 		histogram.FillColor, histogram.LineStyle.Width = blue, 0
-		c := newChart(d.Columns[column], "evaluations")
+		c := newChart(d.label(column), "evaluations")
 		c.Add(histogram)
 		s.Charts = append(s.Charts, c.draw(narrow))
 	}

@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"maps"
 	"math"
@@ -18,33 +17,29 @@ import (
 
 // Caps that keep a page, and the memory that makes it, small for any table.
 const (
-	mostDesigns  = 8
-	mostSampled  = 10_000
-	mostErrors   = 1000
-	mostNumbers  = 12 // columns whose distributions are drawn
-	mostTextSize = 300
+	maxDesigns  = 8
+	maxSampled  = 10_000
+	maxErrors   = 1000
+	maxNumbers  = 12 // columns whose distributions are drawn
+	maxTextSize = 300
 )
 
 // evaluation is a row of [EvaluationsFile] that has numbers.
 type evaluation struct {
-	id       float64
-	feasible bool
-	// cost is the objective, negated if it is maximised.
-	cost, violation float64
-	cells           []string
+	id float64
+	evaluate.Outcome
+	cells []string
 }
 
-func compareMerit(a, b evaluation) int {
-	return cmp.Or(cmp.Compare(a.violation, b.violation), cmp.Compare(a.cost, b.cost))
-}
+func compareEvaluations(a, b evaluation) int { return evaluate.Compare(&a.Outcome, &b.Outcome) }
 
 // digest is what one pass over the evaluations keeps.
 type digest struct {
 	table.Header
-	sense    float64
+	goal     evaluate.Goal
 	answered int
 	best     []evaluation
-	// sample holds the objective and then the next numeric columns, of a fair sample of the rows.
+	// sample holds the goal's outputs and then the other numeric columns, of a fair sample of the rows.
 	sample  []sampled
 	numbers []int // their positions
 	errors  map[string]*failure
@@ -61,48 +56,73 @@ type failure struct {
 	first string
 }
 
-// readEvaluations returns nil if the result has none. It also calls each, if set, for every row with numbers.
-func (p *page) readEvaluations(maximize bool, each func(*digest, evaluation)) (d *digest, err error) {
-	_, err = p.read(EvaluationsFile, func(r io.Reader) error {
-		rows, err := table.NewReader(EvaluationsFile, r)
+// readEvaluations returns nil if the result lacks the file. It also calls each, if set, for every row with numbers.
+func (p *page) readEvaluations(name string, goal evaluate.Goal, each func(*digest, evaluation)) (d *digest, err error) {
+	_, err = p.read(name, func(r io.Reader) error {
+		rows, err := evaluate.NewTableReader(name, r, goal)
 		if err != nil {
 			return err
 		}
-		d = &digest{Header: rows.Header, sense: map[bool]float64{true: -1, false: 1}[maximize], errors: map[string]*failure{}}
+		d = &digest{Header: *rows.Header, goal: goal, errors: map[string]*failure{}}
 		return d.read(rows, each)
 	})
 	return d, err
 }
 
-func (d *digest) read(rows *table.Reader, each func(*digest, evaluation)) error {
-	id, objective, feasible, fault := d.Column("evaluation"), d.Column("objective"), d.Column("feasible"), d.Column("error")
-	if min(id, objective, feasible, fault) < 0 {
-		return damaged(EvaluationsFile, errors.New("it lacks one of the columns evaluation, objective, feasible and error"))
+// columnOf finds an output's column, or returns -1.
+func (d *digest) columnOf(metric string) int {
+	column := slices.Index(d.Columns, evaluate.MetricHeading(metric))
+	if column < 0 && metric == evaluate.ObjectiveName {
+		return d.Column(metric)
 	}
-	for column := objective; column < fault && len(d.numbers) < mostNumbers; column++ {
-		if column != feasible {
+	return column
+}
+
+// label is a column's name as the user knows it.
+func (d *digest) label(column int) string {
+	return strings.TrimPrefix(d.Columns[column], evaluate.MetricHeading(""))
+}
+
+// goalColumns are those of the objectives, and then of the other outputs that the goal names.
+func (d *digest) goalColumns() (columns []int) {
+	for _, metric := range d.goal.Metrics() {
+		if column := d.columnOf(metric); column >= 0 {
+			columns = append(columns, column)
+		}
+	}
+	return columns
+}
+
+func (d *digest) read(rows *evaluate.TableReader, each func(*digest, evaluation)) error {
+	id, feasible, fault := d.Column("evaluation"), d.Column("feasible"), d.Column("error")
+	if min(id, feasible, fault) < 0 {
+		return damaged(d.Name, errors.New("it lacks one of the columns evaluation, feasible and error"))
+	}
+	d.numbers = d.goalColumns()
+	for column := feasible + 1; column < fault; column++ {
+		if !slices.Contains(d.numbers, column) {
 			d.numbers = append(d.numbers, column)
 		}
 	}
+	d.numbers = d.numbers[:min(len(d.numbers), maxNumbers)]
 	random := rand.New(rand.NewPCG(1, 1))
 	for {
 		row, err := rows.Next()
 		if errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
-			return err
+			return damaged(d.Name, err)
 		}
-		if row.Cells[objective] == "" {
-			d.fail(row.Cells[id], row.Cells[fault])
+		response := cmp.Or(row.Response, &evaluate.Response{NoObjective: true})
+		e := evaluation{id: float64(row.ID), Outcome: d.goal.Judge(*response, evaluate.Shape{}), cells: row.Cells}
+		if e.Failed() {
+			d.fail(row.Cells[id], e.Error)
 			continue
 		}
-		e := evaluation{feasible: row.Cells[feasible] == "true", cells: row.Cells}
-		e.id, _ = strconv.ParseFloat(row.Cells[id], 64)
-		if e.cost, err = strconv.ParseFloat(row.Cells[objective], 64); err != nil {
-			return damaged(EvaluationsFile, fmt.Errorf("line %d: %w", row.Line, err))
-		}
-		if e.cost *= d.sense; !e.feasible {
-			e.violation = d.violation(row.Cells)
+		// The table has the last word, as an old record does not give the tolerance.
+		e.Violation = max(e.Violation, math.SmallestNonzeroFloat64)
+		if row.Cells[feasible] == "true" {
+			e.Violation = 0
 		}
 		d.keep(e, random)
 		if each != nil {
@@ -111,21 +131,9 @@ func (d *digest) read(rows *table.Reader, each func(*digest, evaluation)) error 
 	}
 }
 
-// violation is above zero, since it is asked only of an infeasible design.
-func (d *digest) violation(cells []string) float64 {
-	var response evaluate.Response
-	for column, heading := range d.Columns {
-		if value, _ := strconv.ParseFloat(cells[column], 64); strings.HasPrefix(heading, "constraint_") {
-			response.Constraints = append(response.Constraints, value)
-		} else if strings.HasPrefix(heading, "equality_") {
-			response.Equalities = append(response.Equalities, value)
-		}
-	}
-	return max(response.Violation(evaluate.DefaultTolerance), math.SmallestNonzeroFloat64)
-}
-
 func (d *digest) fail(id, text string) {
-	if text = clip(text); d.errors[text] == nil && len(d.errors) >= mostErrors {
+	text = clip(text)
+	if d.errors[text] == nil && len(d.errors) >= maxErrors {
 		text = "(other errors)"
 	}
 	if d.errors[text] == nil {
@@ -136,25 +144,26 @@ func (d *digest) fail(id, text string) {
 
 // clip keeps the end of a text, since a traceback has its cause last.
 func clip(text string) string {
-	if len(text) <= mostTextSize {
+	if len(text) <= maxTextSize {
 		return text
 	}
-	return "…" + strings.ToValidUTF8(text[len(text)-mostTextSize:], "")
+	return "…" + strings.ToValidUTF8(text[len(text)-maxTextSize:], "")
 }
 
 func (d *digest) keep(e evaluation, random *rand.Rand) {
-	if len(d.best) < mostDesigns || compareMerit(e, d.best[mostDesigns-1]) < 0 {
+	isImported := e.id == 0
+	if !isImported && (len(d.best) < maxDesigns || compareEvaluations(e, d.best[maxDesigns-1]) < 0) {
 		d.best = append(d.best, e)
-		slices.SortStableFunc(d.best, compareMerit)
-		d.best = d.best[:min(len(d.best), mostDesigns)]
+		slices.SortStableFunc(d.best, compareEvaluations)
+		d.best = d.best[:min(len(d.best), maxDesigns)]
 	}
 	d.answered++
 	place := random.IntN(d.answered) // reservoir sampling
-	if d.answered <= mostSampled {
+	if d.answered <= maxSampled {
 		place, d.sample = len(d.sample), append(d.sample, sampled{})
 	}
-	if place < mostSampled {
-		s := sampled{id: e.id, feasible: e.feasible}
+	if place < maxSampled {
+		s := sampled{id: e.id, feasible: e.Feasible()}
 		for _, column := range d.numbers {
 			s.values = append(s.values, strings.Clone(e.cells[column]))
 		}
@@ -180,28 +189,35 @@ func shortened(cell string) string {
 	return clip(cell)
 }
 
-// addBest has a column for each design, since there may be far more inputs than designs.
 func (p *page) addBest(d *digest) {
 	if len(d.best) == 0 {
 		return
 	}
+	text := "Feasible ones come first, and then those nearest to feasible. " + EvaluationsFile + " has every digit."
+	if p.Report["noisy"] == true {
+		text = "These are single evaluations of a noisy simulator, and so lucky draws."
+	}
+	p.add(section{Title: "The best designs", Text: text, Table: d.designs(d.best)})
+}
+
+// designs has a column for each design, since there may be far more inputs than designs.
+func (d *digest) designs(shown []evaluation) *grid {
 	var g grid
-	first := []int{d.Column("evaluation"), d.Column("objective"), d.Column("feasible")}
-	order := slices.Clone(first)
+	order := slices.Concat([]int{d.Column("evaluation")}, d.goalColumns(), []int{d.Column("feasible")})
 	for column, name := range d.Columns {
-		if !slices.Contains(first, column) && name != "seed" && name != "error" {
+		if !slices.Contains(order, column) && name != "seed" && name != "error" {
 			order = append(order, column)
 		}
 	}
 	for _, column := range order {
-		cells := []string{d.Columns[column]}
-		for _, e := range d.best {
+		cells := []string{d.label(column)}
+		for _, e := range shown {
 			cells = append(cells, shortened(e.cells[column]))
 		}
 		g.add(cells...)
 	}
 	g.Header, g.Rows = g.Rows[0], g.Rows[1:]
-	p.add(section{Title: "The best designs", Text: "Feasible ones come first, and then those nearest to feasible. " + EvaluationsFile + " has every digit.", Table: &g})
+	return &g
 }
 
 func (p *page) addFailures(d *digest) {
@@ -212,7 +228,7 @@ func (p *page) addFailures(d *digest) {
 		return cmp.Or(cmp.Compare(d.errors[b].count, d.errors[a].count), cmp.Compare(a, b))
 	})
 	g := &grid{Header: []string{"Error", "Evaluations", "The first"}}
-	for _, text := range texts[:min(len(texts), mostDesigns)] {
+	for _, text := range texts[:min(len(texts), maxDesigns)] {
 		g.add(text, strconv.Itoa(d.errors[text].count), d.errors[text].first)
 	}
 	p.add(section{Title: "Failures", Text: "The most common errors.", Table: g})

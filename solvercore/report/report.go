@@ -25,6 +25,7 @@ const (
 	RecordFile      = "result.json"
 	ScheduleFile    = "schedule.json"
 	EvaluationsFile = "evaluations.csv"
+	FrontFile       = "front.csv"
 	TrajectoryFile  = "trajectory.json"
 )
 

@@ -69,7 +69,7 @@ func TestLargeResultsGiveSmallPages(t *testing.T) {
 		operations = append(operations, fmt.Sprintf(`{"job": "%d", "machine": "%d", "start": %d, "end": %d}`, i, i%20, i, i+19))
 	}
 	for _, files := range []map[string]string{
-		{RecordFile: `{"kind": "SimulationBatch"}`, EvaluationsFile: evaluations(3*mostSampled, func(i int) float64 { return float64(i) })},
+		{RecordFile: `{"kind": "SimulationBatch"}`, EvaluationsFile: evaluations(3*maxSampled, func(i int) float64 { return float64(i) })},
 		{RecordFile: `{"kind": "SolveJob"}`, ScheduleFile: fmt.Sprintf(`{"makespan": %d, "operations": [%s]}`, 5*mostBars, strings.Join(operations, ","))},
 	} {
 		if page := render(t, files); len(page) > 100<<10 || !strings.Contains(page, "<h2>") {

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,14 +13,32 @@ import (
 
 	"github.com/espalier-ops/espalier/solvercore/evaluate"
 	"github.com/espalier-ops/espalier/solvercore/optimize"
+	"github.com/espalier-ops/espalier/solvercore/space"
 )
 
 // Search is the details of an optimisation's record.
 type Search struct {
-	Maximize    bool                   `json:"maximize,omitempty"`
-	Convergence []optimize.Improvement `json:"convergence"`
+	// Maximize is the first objective's direction. An old record has no other part of the goal.
+	Maximize bool          `json:"maximize,omitempty"`
+	Goal     evaluate.Goal `json:"goal"`
+	// Convergence is the best feasible objective or, with several, the hypervolume from the Reference.
+	Convergence optimize.Curve `json:"convergence"`
+	Reference   []float64      `json:"reference,omitempty"`
 	// CatalogColumns are the inputs that come from the catalogue.
-	CatalogColumns []string `json:"catalogColumns,omitempty"`
+	CatalogColumns []string     `json:"catalogColumns,omitempty"`
+	Importance     []Importance `json:"importance,omitempty"`
+}
+
+// Importance says which inputs matter to one output, the greatest first.
+type Importance struct {
+	Output string       `json:"output"`
+	Inputs []InputShare `json:"inputs"`
+}
+
+// InputShare is one input's part in the variation of an output, from 0 to 1.
+type InputShare struct {
+	Input string  `json:"input"`
+	Share float64 `json:"share"`
 }
 
 // triedRow is a catalogue row's part in a search.
@@ -33,10 +52,13 @@ func (p *page) addSearch() error {
 	if err := p.details(&search); err != nil {
 		return err
 	}
+	if len(search.Goal.Objectives) == 0 {
+		search.Goal.Objectives = []evaluate.Objective{{Metric: evaluate.ObjectiveName, Maximize: search.Maximize}}
+	}
 	var columns []int
 	var rows []*triedRow
 	byCells := map[string]*triedRow{}
-	d, err := p.readEvaluations(search.Maximize, func(d *digest, e evaluation) {
+	d, err := p.readEvaluations(EvaluationsFile, search.Goal, func(d *digest, e evaluation) {
 		if d.answered == 1 {
 			columns = inputColumns(d.Columns, search.CatalogColumns)
 		}
@@ -46,16 +68,25 @@ func (p *page) addSearch() error {
 			rows = append(rows, byCells[key])
 		}
 		row := byCells[key]
-		if row.tried++; e.feasible {
+		row.tried++
+		if e.Feasible() {
 			row.feasible++
 		}
-		row.best = slices.MinFunc([]evaluation{row.best, e}, compareMerit)
+		row.best = slices.MinFunc([]evaluation{row.best, e}, compareEvaluations)
 	})
 	if err != nil || d == nil {
 		return err
 	}
-	p.addConvergence(d, search)
-	p.addBest(d)
+	if len(search.Goal.Objectives) > 1 {
+		if err := p.addFront(d, search); err != nil {
+			return err
+		}
+	} else {
+		p.addConvergence(d, search)
+		p.addMean(search.Goal.Objectives[0].Metric)
+		p.addBest(d)
+	}
+	p.addImportance(search.Importance)
 	if len(columns) > 0 {
 		p.addRows(d, columns, rows)
 	}
@@ -81,51 +112,53 @@ func pick(cells []string, columns []int) []string {
 }
 
 func (p *page) addConvergence(d *digest, search Search) {
-	const mostDots, shown = 600, 0.9
+	const maxDots, shown = 600, 0.9
 	if d.answered == 0 {
 		return
 	}
+	objective := search.Goal.Objectives[0]
 	costs := d.values(0)
 	for i := range costs {
-		costs[i] *= d.sense
+		costs[i] = objective.Cost(costs[i])
 	}
 	slices.Sort(costs)
 	best := series(search.Convergence, func(_ int, at optimize.Improvement) (x, y float64) { return float64(at.Evaluations), at.Objective })
 	worstShown := stat.Quantile(shown, stat.Empirical, costs, nil)
 	if total, counted := p.Report["evaluations"].(float64); counted && len(best) > 0 {
 		best = append(best, plotter.XY{X: total, Y: best[len(best)-1].Y})
-		worstShown = max(worstShown, d.sense*best[len(best)-1].Y)
+		worstShown = max(worstShown, objective.Cost(best[len(best)-1].Y))
 	}
 	dots := map[bool]plotter.XYs{}
-	for i := 0; i < len(d.sample); i += 1 + len(d.sample)/mostDots {
+	for i := 0; i < len(d.sample); i += 1 + len(d.sample)/maxDots {
 		s := d.sample[i]
-		if objective, _ := strconv.ParseFloat(s.values[0], 64); d.sense*objective <= worstShown {
-			dots[s.feasible] = append(dots[s.feasible], plotter.XY{X: s.id, Y: objective})
+		if value, _ := strconv.ParseFloat(s.values[0], 64); objective.Cost(value) <= worstShown {
+			dots[s.feasible] = append(dots[s.feasible], plotter.XY{X: s.id, Y: value})
 		}
 	}
-	c := newChart("evaluation", "objective")
+	c := newChart("evaluation", objective.Metric)
 	c.dots("infeasible", dots[false], grey)
 	c.dots("feasible", dots[true], blue)
 	c.line("best feasible", best, orange, plotter.PostStep)
-	if search.Maximize {
+	if objective.Maximize {
 		c.Y.Min = max(c.Y.Min, -worstShown)
 	} else {
 		c.Y.Max = min(c.Y.Max, worstShown)
 	}
 	p.add(section{
-		Title: "Convergence", Text: fmt.Sprintf("Up to %d evaluations are drawn, without the worst tenth.", mostDots),
+		Title: "Convergence", Text: fmt.Sprintf("Up to %d evaluations are drawn, without the worst tenth.", maxDots),
 		Charts: []figure{c.draw(wide)},
 	})
 }
 
 func (p *page) addRows(d *digest, columns []int, rows []*triedRow) {
-	const mostRows = 20
-	slices.SortStableFunc(rows, func(a, b *triedRow) int { return compareMerit(a.best, b.best) })
-	g := &grid{Header: append([]string{"Best feasible objective", "Evaluations", "Feasible"}, pick(d.Columns, columns)...)}
-	for _, row := range rows[:min(len(rows), mostRows)] {
+	const maxRows = 20
+	slices.SortStableFunc(rows, func(a, b *triedRow) int { return compareEvaluations(a.best, b.best) })
+	objective := d.goal.Aims()[0]
+	g := &grid{Header: append([]string{"Best feasible " + objective.Metric, "Evaluations", "Feasible"}, pick(d.Columns, columns)...)}
+	for _, row := range rows[:min(len(rows), maxRows)] {
 		cells := []string{"none", strconv.Itoa(row.tried), strconv.Itoa(row.feasible)}
-		if row.best.feasible {
-			cells[0] = number(d.sense * row.best.cost)
+		if row.best.Feasible() {
+			cells[0] = number(objective.Cost(row.best.Cost()))
 		}
 		for _, cell := range pick(row.best.cells, columns) {
 			cells = append(cells, cmp.Or(shortened(cell), "–"))
@@ -136,4 +169,47 @@ func (p *page) addRows(d *digest, columns []int, rows []*triedRow) {
 		Title: "How the catalogue's rows compare", Table: g,
 		Text: fmt.Sprintf("The best %d of the %d rows that were tried. One with few evaluations may do better with other variables.", len(g.Rows), len(rows)),
 	})
+}
+
+// addMean shows the best design of a noisy search.
+func (p *page) addMean(metric string) {
+	best, _ := p.Report["best"].(map[string]any)
+	interval, _ := best["interval"].([]any)
+	if len(interval) != 2 {
+		return
+	}
+	shown := map[string]string{}
+	inputs, _ := best["inputs"].(map[string]any)
+	for name, value := range inputs {
+		shown[name] = shortened(space.Format(value))
+	}
+	p.add(section{
+		Title: "The best design by its mean", Table: pairs("Input", "Value", shown),
+		Text: fmt.Sprintf("Over %v evaluations its %s is %.6g, with a 95%% interval from %.6g to %.6g.", best["replicates"], metric, best["objective"], interval[0], interval[1]),
+	})
+}
+
+func (p *page) addImportance(outputs []Importance) {
+	const maxInputs = 20
+	if len(outputs) == 0 {
+		return
+	}
+	g := &grid{Header: []string{"Input"}}
+	shares, greatest := map[[2]string]float64{}, map[string]float64{}
+	for _, output := range outputs {
+		g.Header = append(g.Header, output.Output)
+		for _, share := range output.Inputs {
+			shares[[2]string{output.Output, share.Input}] = share.Share
+			greatest[share.Input] = max(greatest[share.Input], share.Share)
+		}
+	}
+	inputs := slices.SortedFunc(maps.Keys(greatest), func(a, b string) int { return cmp.Or(cmp.Compare(greatest[b], greatest[a]), cmp.Compare(a, b)) })
+	for _, input := range inputs[:min(len(inputs), maxInputs)] {
+		cells := []string{input}
+		for _, output := range outputs {
+			cells = append(cells, fmt.Sprintf("%.0f%%", 100*shares[[2]string{output.Output, input}]))
+		}
+		g.add(cells...)
+	}
+	p.add(section{Title: "Which inputs matter", Text: "Each input's share of an output's variation over the whole space, by a model of the evaluations.", Table: g})
 }

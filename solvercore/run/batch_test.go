@@ -153,3 +153,19 @@ func TestWithNoStoreATableThatCannotFitIsRefusedBeforeAnyWork(t *testing.T) {
 		t.Errorf("after %d calls: %+v", calls(), summary)
 	}
 }
+
+func TestAnEditToThePodsEnvironmentMixesNoAnswers(t *testing.T) {
+	batch := batchWith(t, "{sample: {count: 6}, variables: [{name: x, min: 0, max: 1}], pod: {env: [{name: MESH, value: coarse}]}}")
+	var calls func() int
+	batch.Spec.Evaluator, calls = loggingEvaluator(t, "0", "")
+	output := t.TempDir()
+	workAsShard(t, taskOf(batch, output), 0, 2)
+	batch.Spec.Pod.Env[0].Value = "fine"
+	if summary := workAsShard(t, taskOf(batch, output), 1, 2); summary.Artifacts != nil {
+		t.Error("a table was made of both settings' answers")
+	}
+	batch.Spec.Pod.Env = append(batch.Spec.Pod.Env, v1alpha1.EnvVar{Name: "AWS_REGION", Value: "north"}) // no evaluator sees this
+	if summary := workAsShard(t, taskOf(batch, output), 0, 2); summary.Artifacts == nil || calls() != 9 {
+		t.Errorf("after %d calls: %+v", calls(), summary)
+	}
+}

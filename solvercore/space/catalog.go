@@ -3,15 +3,17 @@ package space
 import (
 	"crypto/sha256"
 	"fmt"
+	"math"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/espalier-ops/espalier/solvercore/input"
 )
 
-// The limits on a catalogue.
+// The limits on a catalogue. Its tables are never multiplied out, so their product has none.
 const (
-	MaxRows    = 2_000_000
-	MaxColumns = 500
+	MaxTableRows = 2_000_000
+	MaxColumns   = 500
 )
 
 // Catalog is every combination of one row from each of its tables. The product is never stored.
@@ -20,12 +22,13 @@ type Catalog struct{ Tables []*Table }
 
 // NewCatalog combines tables. A column name that several share becomes table.column.
 func NewCatalog(tables ...*Table) (Catalog, error) {
-	rows, columns, owners := 1, 0, map[string]int{}
+	columns, owners := 0, map[string]int{}
 	for _, table := range tables {
-		if rows *= table.Len(); rows > MaxRows {
-			return Catalog{}, input.Errorf("with table %q the catalogue passes the limit of %d rows", table.Name, MaxRows)
+		if table.Len() > MaxTableRows {
+			return Catalog{}, input.Errorf("table %q passes the limit of %d rows", table.Name, MaxTableRows)
 		}
-		if columns += len(table.Columns); columns > MaxColumns {
+		columns += len(table.Columns)
+		if columns > MaxColumns {
 			return Catalog{}, input.Errorf("with table %q the catalogue passes the limit of %d columns", table.Name, MaxColumns)
 		}
 		for _, column := range table.Columns {
@@ -46,21 +49,59 @@ func NewCatalog(tables ...*Table) (Catalog, error) {
 	return catalog, nil
 }
 
-// Len counts the rows.
-func (c Catalog) Len() int {
-	rows := 1
+// Size counts the rows.
+func (c Catalog) Size() float64 {
+	rows := 1.0
 	for _, table := range c.Tables {
-		rows *= table.Len()
+		rows *= float64(table.Len())
 	}
 	return rows
 }
 
-// Part is the row of one table within a row of the catalogue. The last table varies fastest.
-func (c Catalog) Part(row, table int) int {
-	for _, later := range c.Tables[table+1:] {
-		row /= later.Len()
+// MaxLen is the most rows that can be reached by number.
+const MaxLen = math.MaxInt32
+
+// Len is [Catalog.Size], but at most [MaxLen].
+func (c Catalog) Len() int { return int(min(c.Size(), MaxLen)) }
+
+// RowAt is the row of a number below [Catalog.Len]. The last table varies fastest.
+func (c Catalog) RowAt(number int) Row {
+	parts := make([]int, len(c.Tables))
+	for t, table := range slices.Backward(c.Tables) {
+		parts[t] = number % table.Len()
+		number /= table.Len()
 	}
-	return row % c.Tables[table].Len()
+	return RowOf(parts...)
+}
+
+// Random draws a row uniformly.
+func (c Catalog) Random(rng *rand.Rand) Row {
+	if c.Len() < MaxLen {
+		return c.RowAt(rng.IntN(c.Len()))
+	}
+	parts := make([]int, len(c.Tables))
+	for t, table := range c.Tables {
+		parts[t] = rng.IntN(table.Len())
+	}
+	return RowOf(parts...)
+}
+
+// Sample draws up to count distinct rows, in random order.
+func (c Catalog) Sample(rng *rand.Rand, count int) []Row {
+	rows := make([]Row, 0, min(count, c.Len()))
+	if c.Len() < MaxLen {
+		for _, number := range SampleIndexes(rng, c.Len(), count) {
+			rows = append(rows, c.RowAt(number))
+		}
+		return rows
+	}
+	for seen := map[Row]bool{}; len(rows) < count; {
+		if row := c.Random(rng); !seen[row] {
+			seen[row] = true
+			rows = append(rows, row)
+		}
+	}
+	return rows
 }
 
 // Cells gives the text under a column's name, and whether there is such a column. Where a number is
@@ -90,16 +131,15 @@ const (
 )
 
 // Locate finds the row that the cells describe, by id where a table has one.
-func (c Catalog) Locate(cells Cells) (int, Match) {
-	row := 0
-	for _, table := range c.Tables {
-		part, match := table.locate(cells)
-		if match != Found {
-			return 0, match
+func (c Catalog) Locate(cells Cells) (Row, Match) {
+	parts := make([]int, len(c.Tables))
+	for t, table := range c.Tables {
+		var match Match
+		if parts[t], match = table.locate(cells); match != Found {
+			return Row{}, match
 		}
-		row = row*table.Len() + part
 	}
-	return row, Found
+	return RowOf(parts...), Found
 }
 
 // Digest changes whenever a row or the order of the rows does.
@@ -111,10 +151,4 @@ func (c Catalog) Digest() string {
 		}
 	}
 	return fmt.Sprintf("%x", hash.Sum(nil))
-}
-
-// WithPart is the row of the catalogue that differs from the given one only in one table's row.
-func (c Catalog) WithPart(row, table, part int) int {
-	stride := Catalog{Tables: c.Tables[table+1:]}.Len()
-	return row + (part-c.Part(row, table))*stride
 }

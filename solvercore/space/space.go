@@ -18,12 +18,13 @@ const MaxVariables = 200
 type Space struct {
 	Catalog   Catalog
 	Variables []Variable
+	// Rules must all hold for a design to be evaluated.
+	Rules []Rule
 }
 
 // Design is one point of a space.
 type Design struct {
-	// Row counts from 0, and is 0 when there is no catalogue.
-	Row int `json:"row"`
+	Row Row `json:"row"`
 	// Values are the variables', in their order and their own units.
 	Values []float64 `json:"values,omitempty"`
 }
@@ -36,12 +37,14 @@ func New(catalog Catalog, variables []Variable) (*Space, error) {
 	if len(variables) > MaxVariables {
 		return nil, input.Errorf("%d variables pass the limit of %d", len(variables), MaxVariables)
 	}
-	for _, variable := range variables {
-		if err := variable.validate(); err != nil {
+	s := &Space{Catalog: catalog}
+	for _, given := range variables {
+		variable, err := given.normalised()
+		if err != nil {
 			return nil, err
 		}
+		s.Variables = append(s.Variables, variable)
 	}
-	s := &Space{Catalog: catalog, Variables: variables}
 	seen := map[string]bool{}
 	for _, name := range s.Names() {
 		if seen[name] {
@@ -66,9 +69,9 @@ func (s *Space) Names() []string {
 	return names
 }
 
-// Size counts the designs. It is infinite if a variable is continuous.
+// Size counts the designs, legal or not. It is infinite if a variable is continuous.
 func (s *Space) Size() float64 {
-	size := float64(s.Catalog.Len())
+	size := s.Catalog.Size()
 	for _, variable := range s.Variables {
 		size *= variable.Levels()
 	}
@@ -76,7 +79,7 @@ func (s *Space) Size() float64 {
 }
 
 // At is the design with the given row and a position in [0, 1] for each variable.
-func (s *Space) At(row int, unit []float64) Design {
+func (s *Space) At(row Row, unit []float64) Design {
 	design := Design{Row: row, Values: make([]float64, len(s.Variables))}
 	for j, variable := range s.Variables {
 		design.Values[j] = variable.At(unit[j])
@@ -99,14 +102,14 @@ func (s *Space) Random(rng *rand.Rand) Design {
 	for j := range unit {
 		unit[j] = rng.Float64()
 	}
-	return s.At(rng.IntN(s.Catalog.Len()), unit)
+	return s.At(s.Catalog.Random(rng), unit)
 }
 
 // Inputs names a design's values, as an evaluator receives them.
 func (s *Space) Inputs(design Design) map[string]any {
 	inputs := make(map[string]any, 2*len(s.Variables))
 	for t, table := range s.Catalog.Tables {
-		part := s.Catalog.Part(design.Row, t)
+		part := design.Row.Part(t)
 		for c := range table.Columns {
 			inputs[table.Columns[c].Name] = table.Columns[c].Value(part)
 		}
@@ -115,6 +118,20 @@ func (s *Space) Inputs(design Design) map[string]any {
 		inputs[variable.Name] = design.Values[j]
 	}
 	return inputs
+}
+
+// Readers has a function for each input, which gives what [Space.Inputs] would under that name.
+func (s *Space) Readers() map[string]func(Design) any {
+	readers := map[string]func(Design) any{}
+	for t, table := range s.Catalog.Tables {
+		for _, column := range table.Columns {
+			readers[column.Name] = func(design Design) any { return column.Value(design.Row.Part(t)) }
+		}
+	}
+	for j, variable := range s.Variables {
+		readers[variable.Name] = func(design Design) any { return design.Values[j] }
+	}
+	return readers
 }
 
 // Locate finds the design that the cells describe.
@@ -140,7 +157,7 @@ func (s *Space) Locate(cells Cells) (Design, Match) {
 
 // Key is equal for equal designs, and serves as a map key.
 func (d Design) Key() string {
-	key := binary.LittleEndian.AppendUint32(make([]byte, 0, 4+8*len(d.Values)), uint32(d.Row))
+	key := append(make([]byte, 0, len(d.Row.packed)+8*len(d.Values)), d.Row.packed...)
 	for _, value := range d.Values {
 		key = binary.LittleEndian.AppendUint64(key, math.Float64bits(value))
 	}
@@ -161,18 +178,18 @@ func LatinHypercube(rng *rand.Rand, count, dimensions int) [][]float64 {
 	return points
 }
 
-// SampleRows draws count distinct numbers below rows, in random order, in time that grows with count alone.
-func SampleRows(rng *rand.Rand, rows, count int) []int {
-	moved := make(map[int]int, count) // the entries that a partial shuffle of 0..rows-1 has displaced
+// SampleIndexes draws up to count distinct numbers below limit, in random order, in time that grows with count alone.
+func SampleIndexes(rng *rand.Rand, limit, count int) []int {
+	sample := make([]int, min(count, limit))
+	moved := make(map[int]int, len(sample)) // the entries that a partial shuffle of 0..limit-1 has displaced
 	at := func(i int) int {
-		if row, found := moved[i]; found {
-			return row
+		if index, found := moved[i]; found {
+			return index
 		}
 		return i
 	}
-	sample := make([]int, min(count, rows))
 	for i := range sample {
-		j := i + rng.IntN(rows-i)
+		j := i + rng.IntN(limit-i)
 		sample[i], moved[j] = at(j), at(i)
 	}
 	return sample

@@ -1,6 +1,9 @@
 package space
 
 import (
+	"encoding/json"
+	"fmt"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -47,7 +50,7 @@ func TestProductOfTables(t *testing.T) {
 		t.Fatalf("%d rows, want 6", s.Catalog.Len())
 	}
 	want := map[string]any{"id": "008", "motor.mass": nil, "maker": "B", "ratio": 5.0, "gear.mass": 2e15, "gain": 10.0, "teeth": -1.0}
-	if diff := cmp.Diff(want, s.Inputs(s.At(4, []float64{1, 0}))); diff != "" {
+	if diff := cmp.Diff(want, s.Inputs(s.At(s.Catalog.RowAt(4), []float64{1, 0}))); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -85,8 +88,8 @@ func TestIntegerValuesAreEquallyLikely(t *testing.T) {
 	}
 }
 
-func TestSampleRowsIsDistinct(t *testing.T) {
-	sample := SampleRows(rand.New(rand.NewPCG(1, 1)), 5, 9)
+func TestSampledIndexesAreDistinct(t *testing.T) {
+	sample := SampleIndexes(rand.New(rand.NewPCG(1, 1)), 5, 9)
 	if slices.Sort(sample); !slices.Equal(sample, []int{0, 1, 2, 3, 4}) {
 		t.Error(sample)
 	}
@@ -102,8 +105,64 @@ func TestBadSpacesAreRefused(t *testing.T) {
 			t.Errorf("%+v gave %v", variable, err)
 		}
 	}
-	if _, err := NewCatalog(slices.Repeat(catalog.Tables, 9)...); !input.IsError(err) {
-		t.Errorf("ten million rows gave %v", err)
+}
+
+func TestTwentyTablesAreNotMultipliedOut(t *testing.T) {
+	var tables []*Table
+	for k := range 20 {
+		lines := []string{fmt.Sprint("part", k)}
+		for part := range 300 {
+			lines = append(lines, fmt.Sprint(part))
+		}
+		tables = append(tables, tableOf(t, "", lines...))
+	}
+	catalog, err := NewCatalog(tables...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := &Space{Catalog: catalog}
+	used := map[int]bool{}
+	for _, row := range catalog.Sample(rand.New(rand.NewPCG(1, 1)), 200) {
+		used[row.Part(0)] = true
+		row = row.With(19, 0).With(7, 256)
+		var decoded Design
+		encoded, _ := json.Marshal(Design{Row: row})
+		if err := json.Unmarshal(encoded, &decoded); err != nil || decoded.Row != row {
+			t.Fatalf("%v came back from %s as %v (%v)", row, encoded, decoded.Row, err)
+		}
+		inputs := s.Inputs(decoded)
+		if found, _ := s.Locate(CellsOfInputs(inputs)); found.Row != row || inputs["part7"] != 256.0 {
+			t.Fatalf("%v has the inputs %v, and was located at %v", row, inputs, found.Row)
+		}
+	}
+	if len(used) < 100 {
+		t.Errorf("200 rows have only %d parts of the first table", len(used))
+	}
+}
+
+func TestLevelsAreTheValuesThatWereWritten(t *testing.T) {
+	for want, variable := range map[string]Variable{
+		"[-0.3 -0.2 -0.1 0 0.1 0.2 0.3]": {Min: -0.3, Max: 0.35, Step: 0.1},
+		"[10 15 20]":                     {Min: 10, Max: 24, Step: 5, Integer: true},
+		"[1e-09 2.2e-09 4700]":           {Values: []float64{4700, 1e-9, 2.2e-9, 4700}},
+	} {
+		variable.Name = "x"
+		s, err := New(Catalog{}, []Variable{variable})
+		if err != nil {
+			t.Fatal(err)
+		}
+		variable = s.Variables[0]
+		counts := map[float64]int{}
+		for _, point := range LatinHypercube(rand.New(rand.NewPCG(1, 1)), 210, 1) {
+			value := variable.At(point[0])
+			counts[value]++
+			if !variable.Allows(value) || variable.Allows(value*1.01+1e-12) || variable.At(variable.Unit(value)) != value {
+				t.Errorf("%s: %v does not come back", want, value)
+			}
+		}
+		if got := fmt.Sprint(slices.Sorted(maps.Keys(counts))); got != want || counts[variable.Max] != 210/len(counts) {
+			t.Errorf("the levels are %v, want equal shares of %s", counts, want)
+		}
 	}
 }
 
@@ -113,7 +172,7 @@ func TestASpreadsheetsFileReadsLikeACleanOne(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		return (&Space{Catalog: Catalog{Tables: []*Table{parts}}}).Inputs(Design{Row: 1})
+		return (&Space{Catalog: Catalog{Tables: []*Table{parts}}}).Inputs(Design{Row: RowOf(1)})
 	}
 	clean := read("code,mass,size\n001,2,big\n002,1.5,\"1,5\"\n")
 	if diff := cmp.Diff(map[string]any{"code": "002", "mass": 1.5, "size": "1,5"}, clean); diff != "" {

@@ -51,17 +51,30 @@ func NewTable(name string, header []string, rows [][]string) (*Table, error) {
 		}
 	}
 	for _, row := range rows {
-		key := t.contentKey(row)
-		if _, repeated := t.byContent[key]; repeated {
-			continue
-		}
-		t.byContent[key] = len(t.byContent)
-		for c, cell := range row {
-			t.Columns[c].add(cell)
-		}
+		t.addRow(row)
 	}
 	t.indexIDs()
 	return t, nil
+}
+
+// Choice is the table of a variable that lists texts. They stay text even if they look like numbers.
+func Choice(name string, texts []string) *Table {
+	t := &Table{Name: name, Columns: []Column{{Name: name}}, id: -1, byContent: map[string]int{}}
+	for _, text := range texts {
+		t.addRow([]string{text})
+	}
+	return t
+}
+
+func (t *Table) addRow(cells []string) {
+	key := t.contentKey(cells)
+	if _, repeated := t.byContent[key]; repeated {
+		return
+	}
+	t.byContent[key] = len(t.byContent)
+	for c, cell := range cells {
+		t.Columns[c].add(cell)
+	}
 }
 
 // Len counts the rows.

@@ -30,7 +30,7 @@ func problemWith(t *testing.T, options map[string]string) (evaluate.Problem, *sp
 
 // middle is the first row of the catalogue, with every variable at the middle of its range.
 func middle(designs *space.Space) evaluate.Request {
-	return evaluate.Request{ID: 1, Seed: 7, Inputs: designs.Inputs(designs.At(0, slices.Repeat([]float64{0.5}, 17)))}
+	return evaluate.Request{ID: 1, Seed: 7, Inputs: designs.Inputs(designs.At(space.Row{}, slices.Repeat([]float64{0.5}, 17)))}
 }
 
 func TestEveryDesignOfTheStudyIsValid(t *testing.T) {
@@ -41,7 +41,7 @@ func TestEveryDesignOfTheStudyIsValid(t *testing.T) {
 	ranges := map[int][]int{}
 	for row, parts := range Catalog() {
 		for _, bound := range []float64{0, 1} {
-			design, err := DesignOf(evaluate.Request{Inputs: designs.Inputs(designs.At(row, slices.Repeat([]float64{bound}, 17)))})
+			design, err := DesignOf(evaluate.Request{Inputs: designs.Inputs(designs.At(space.RowOf(row), slices.Repeat([]float64{bound}, 17)))})
 			if err != nil || design.Parts != parts {
 				t.Fatalf("row %d gives %+v, %v", row, design.Parts, err)
 			}

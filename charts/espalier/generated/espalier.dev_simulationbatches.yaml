@@ -225,7 +225,32 @@ spec:
                       has(self.generate)].exists_one(x, x)'
                   - message: sha256 does not apply to generate
                     rule: '!(has(self.generate) && has(self.sha256))'
-                maxItems: 16
+                maxItems: 64
+                type: array
+              constraints:
+                description: Constraints are limits on the evaluator's metrics. They
+                  hold beside the answers' own constraints.
+                items:
+                  description: MetricLimit keeps a metric within one bound or two.
+                    Equal bounds make it an equality.
+                  properties:
+                    max:
+                      type: number
+                    metric:
+                      maxLength: 63
+                      minLength: 1
+                      type: string
+                    min:
+                      type: number
+                  required:
+                  - metric
+                  type: object
+                  x-kubernetes-validations:
+                  - message: set min, max or both
+                    rule: has(self.min) || has(self.max)
+                  - message: min must not be above max
+                    rule: '!has(self.min) || !has(self.max) || self.min <= self.max'
+                maxItems: 200
                 type: array
               deadline:
                 description: Deadline fails a run that takes longer. It counts waiting
@@ -309,9 +334,22 @@ spec:
                     x)'
                 - message: sha256 does not apply to generate
                   rule: '!(has(self.generate) && has(self.sha256))'
+              direction:
+                description: Direction is that of the answers' own objective, and
+                  is minimize by default.
+                enum:
+                - minimize
+                - maximize
+                type: string
+              equalityTolerance:
+                description: EqualityTolerance is how far from 0 an equality may be.
+                  The default is 0.0001.
+                exclusiveMinimum: true
+                minimum: 0
+                type: number
               evaluator:
                 description: 'Evaluator is the simulation that scores a design: a
-                  built-in, or a program that speaks JSON lines.'
+                  built-in, a program that speaks JSON lines, or a command with outputs.'
                 properties:
                   builtin:
                     description: Builtin brings its own catalogue and variables, each
@@ -441,6 +479,157 @@ spec:
                     - message: write a number this large in quotes
                       rule: self.all(k, type(self[k]) != int || (self[k] >= -2147483648
                         && self[k] <= 2147483647))
+                  outageLimit:
+                    description: |-
+                      OutageLimit is how long to retry while the evaluator is unavailable, before the run stops to be resumed later.
+                      The default is as long as the run has worked, from 30s to 1h.
+                    maxLength: 51
+                    pattern: ^([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,3}$
+                    type: string
+                  outputs:
+                    description: |-
+                      Outputs say where the command leaves its numbers. With them it speaks no protocol: it runs once for each design,
+                      in a clean folder, and its arguments may have placeholders too.
+                    items:
+                      description: |-
+                        EvaluatorOutput is one number that a command leaves behind. With none of pattern, column and path, it is the
+                        number after the last "name =" or "name:".
+                      properties:
+                        column:
+                          description: Column is a heading of a CSV file.
+                          maxLength: 255
+                          type: string
+                        file:
+                          description: File lies in the evaluation's folder. The default
+                            is the command's standard output.
+                          maxLength: 1024
+                          type: string
+                        name:
+                          description: Name is the metric's. An output called objective
+                            is the objective.
+                          maxLength: 63
+                          minLength: 1
+                          type: string
+                        path:
+                          description: Path leads through a JSON file, as in modes[0].frequency.
+                          maxLength: 1024
+                          type: string
+                        pattern:
+                          description: Pattern is a regular expression. The number
+                            is the first group of its last match.
+                          maxLength: 1024
+                          type: string
+                        row:
+                          description: Row counts the column's rows from 1, or from
+                            the end if it is negative. The default is -1.
+                          format: int32
+                          type: integer
+                          x-kubernetes-validations:
+                          - message: rows count from 1
+                            rule: self != 0
+                      required:
+                      - name
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set at most one of pattern, column and path
+                        rule: '[has(self.pattern), has(self.column), has(self.path)].filter(x,
+                          x).size() <= 1'
+                      - message: row applies only to a column
+                        rule: has(self.column) || !has(self.row)
+                    maxItems: 200
+                    minItems: 1
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                  templates:
+                    description: Templates are input files in which each @name@ is
+                      replaced by the input's value. A name that ends in .in loses
+                      that.
+                    items:
+                      description: NamedSource is a source with the name that it goes
+                        by.
+                      properties:
+                        configMap:
+                          description: ConfigMap names a ConfigMap in the resource's
+                            namespace.
+                          properties:
+                            key:
+                              description: Key picks one entry. Without it, every
+                                entry is a file.
+                              maxLength: 253
+                              pattern: ^\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$
+                              type: string
+                            name:
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        generate:
+                          description: Generate makes instances of a built-in family.
+                          properties:
+                            count:
+                              description: Count is the number of instances to train
+                                on. The default is 1,000.
+                              format: int32
+                              maximum: 1000000
+                              minimum: 1
+                              type: integer
+                            family:
+                              enum:
+                              - jobshop
+                              - deliveries
+                              - setcover
+                              - auctions
+                              - facilities
+                              - indset
+                              type: string
+                            seed:
+                              format: int64
+                              minimum: 0
+                              type: integer
+                            size:
+                              description: Size is written as the family expects,
+                                such as "10x10".
+                              maxLength: 32
+                              type: string
+                          required:
+                          - family
+                          type: object
+                        inline:
+                          description: Inline is the file's text.
+                          maxLength: 131072
+                          minLength: 1
+                          type: string
+                        name:
+                          description: Name defaults to the last part of the URI,
+                            or to the ConfigMap's key.
+                          maxLength: 255
+                          type: string
+                        sha256:
+                          description: |-
+                            SHA256 is the digest that the file must have. A folder's digest is that of the output of
+                            sha256sum for its files, sorted by name.
+                          pattern: ^[0-9a-fA-F]{64}$
+                          type: string
+                        uri:
+                          description: |-
+                            URI is a path, or an https, s3, gs, azblob or pvc://claim/path address.
+                            Where many files are expected it may name a folder.
+                          maxLength: 4096
+                          minLength: 1
+                          type: string
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set exactly one of uri, configMap, inline and generate
+                        rule: '[has(self.uri), has(self.configMap), has(self.inline),
+                          has(self.generate)].exists_one(x, x)'
+                      - message: sha256 does not apply to generate
+                        rule: '!(has(self.generate) && has(self.sha256))'
+                    maxItems: 32
+                    type: array
                   timeLimit:
                     description: TimeLimit is for one evaluation, which then counts
                       as failed. The default is 24h.
@@ -456,6 +645,11 @@ spec:
                 - message: image, files and env apply only to a command
                   rule: has(self.command) || !(has(self.image) || has(self.files)
                     || has(self.env))
+                - message: outputs apply only to a command
+                  rule: has(self.command) || !has(self.outputs)
+                - message: templates need outputs, which say where the command leaves
+                    its numbers
+                  rule: has(self.outputs) || !has(self.templates)
               gpu:
                 description: GPU asks for GPUs, which only an evaluator's command
                   can use.
@@ -524,6 +718,38 @@ spec:
                 format: int32
                 minimum: 0
                 type: integer
+              objectives:
+                description: |-
+                  Objectives name the evaluator's metrics to minimise or maximise. Several give a Pareto front.
+                  The default is the answers' own objective.
+                items:
+                  description: Objective is a metric to make small, or large.
+                  properties:
+                    direction:
+                      description: Direction is minimize by default.
+                      enum:
+                      - minimize
+                      - maximize
+                      type: string
+                    metric:
+                      description: Metric may also be objective, for the answers'
+                        own.
+                      maxLength: 63
+                      minLength: 1
+                      type: string
+                    reference:
+                      description: |-
+                        Reference is the worst value that is of interest, among several objectives. The search looks no further, and the
+                        hypervolume is measured from it. The default lies a tenth of the front's extent beyond the front.
+                      type: number
+                  required:
+                  - metric
+                  type: object
+                maxItems: 8
+                type: array
+                x-kubernetes-list-map-keys:
+                - metric
+                x-kubernetes-list-type: map
               optimizeRun:
                 description: OptimizeRun is set by the manager, on the batches that
                   it makes for an OptimizeRun.
@@ -1072,6 +1298,14 @@ spec:
                 maximum: 100
                 minimum: 0
                 type: integer
+              rules:
+                description: Rules are conditions on the inputs, in CEL, such as "width
+                  <= 2 * height". A design that breaks one is never evaluated.
+                items:
+                  maxLength: 4096
+                  type: string
+                maxItems: 100
+                type: array
               runID:
                 description: RunID is free text. Change it to run the same inputs
                   again.
@@ -1089,7 +1323,7 @@ spec:
                   levels:
                     description: |-
                       Levels is the number of values that each variable takes in a grid, with every row of the catalogue.
-                      The default is 3.
+                      The default is 3. A variable that lists values takes them all.
                     format: int32
                     maximum: 100000
                     minimum: 1
@@ -1134,7 +1368,7 @@ spec:
               variables:
                 items:
                   description: Variable is a number to choose between two bounds,
-                    both included.
+                    both included, or one of some listed values.
                   properties:
                     max:
                       type: number
@@ -1151,23 +1385,38 @@ spec:
                       - linear
                       - log
                       type: string
+                    step:
+                      description: Step allows only min and the values a whole number
+                        of steps above it.
+                      exclusiveMinimum: true
+                      minimum: 0
+                      type: number
                     type:
                       description: Type is continuous by default.
                       enum:
                       - continuous
                       - integer
                       type: string
+                    values:
+                      description: Values replace min and max. They are all numbers,
+                        which have an order, or all texts, which have none.
+                      items:
+                        description: Value is a number or a text.
+                        x-kubernetes-preserve-unknown-fields: true
+                      maxItems: 10000
+                      minItems: 1
+                      type: array
                   required:
-                  - max
-                  - min
                   - name
                   type: object
                   x-kubernetes-validations:
+                  - message: set both min and max
+                    rule: has(self.min) == has(self.max)
                   - message: min must not be above max
-                    rule: self.min <= self.max
+                    rule: '!has(self.min) || !has(self.max) || self.min <= self.max'
                   - message: a log scale needs min above 0
-                    rule: '!has(self.scale) || self.scale != ''log'' || self.min >
-                      0.0'
+                    rule: '!has(self.scale) || self.scale != ''log'' || !has(self.min)
+                      || self.min > 0.0'
                 maxItems: 200
                 type: array
                 x-kubernetes-list-map-keys:
@@ -1187,9 +1436,9 @@ spec:
             - message: set exactly one of designs and sample
               rule: '[has(self.designs), has(self.sample), has(self.optimizeRun)].exists_one(x,
                 x)'
-            - message: catalog, catalogs and variables apply only to a sample
+            - message: catalog, catalogs, variables and rules apply only to a sample
               rule: has(self.sample) || !(has(self.catalog) || has(self.catalogs)
-                || has(self.variables))
+                || has(self.variables) || has(self.rules))
             - message: 'there is nothing to sample: set catalog, variables or both'
               rule: '!has(self.sample) || has(self.evaluator.builtin) || has(self.catalog)
                 || has(self.catalogs) || has(self.variables)'
@@ -1203,6 +1452,8 @@ spec:
               rule: '!has(self.gpu) || !(has(self.pod) && has(self.pod.resources)
                 && has(self.pod.resources.limits) && self.pod.resources.limits.exists(name,
                 name.startsWith(''nvidia.com/'')))'
+            - message: with objectives, set direction in each of them
+              rule: '!(has(self.direction) && has(self.objectives))'
             - message: set catalog or catalogs, not both
               rule: '!(has(self.catalog) && has(self.catalogs))'
           status:

@@ -945,7 +945,32 @@ spec:
                           has(self.generate)].exists_one(x, x)'
                       - message: sha256 does not apply to generate
                         rule: '!(has(self.generate) && has(self.sha256))'
-                    maxItems: 16
+                    maxItems: 64
+                    type: array
+                  constraints:
+                    description: Constraints are limits on the evaluator's metrics.
+                      They hold beside the answers' own constraints.
+                    items:
+                      description: MetricLimit keeps a metric within one bound or
+                        two. Equal bounds make it an equality.
+                      properties:
+                        max:
+                          type: number
+                        metric:
+                          maxLength: 63
+                          minLength: 1
+                          type: string
+                        min:
+                          type: number
+                      required:
+                      - metric
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set min, max or both
+                        rule: has(self.min) || has(self.max)
+                      - message: min must not be above max
+                        rule: '!has(self.min) || !has(self.max) || self.min <= self.max'
+                    maxItems: 200
                     type: array
                   cycleWeight:
                     description: CycleWeight multiplies the mean squared curl in the
@@ -954,7 +979,8 @@ spec:
                     minimum: 0
                     type: number
                   direction:
-                    description: Direction is minimize by default.
+                    description: Direction is that of the answers' own objective,
+                      and is minimize by default.
                     enum:
                     - minimize
                     - maximize
@@ -1058,6 +1084,47 @@ spec:
                     - edge
                     - node
                     type: string
+                  objectives:
+                    description: |-
+                      Objectives name the evaluator's metrics to minimise or maximise. Several give a Pareto front.
+                      The default is the answers' own objective.
+                    items:
+                      description: Objective is a metric to make small, or large.
+                      properties:
+                        direction:
+                          description: Direction is minimize by default.
+                          enum:
+                          - minimize
+                          - maximize
+                          type: string
+                        metric:
+                          description: Metric may also be objective, for the answers'
+                            own.
+                          maxLength: 63
+                          minLength: 1
+                          type: string
+                        reference:
+                          description: |-
+                            Reference is the worst value that is of interest, among several objectives. The search looks no further, and the
+                            hypervolume is measured from it. The default lies a tenth of the front's extent beyond the front.
+                          type: number
+                      required:
+                      - metric
+                      type: object
+                    maxItems: 8
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - metric
+                    x-kubernetes-list-type: map
+                  rules:
+                    description: Rules are conditions on the inputs, in CEL, such
+                      as "width <= 2 * height". A design that breaks one is never
+                      evaluated.
+                    items:
+                      maxLength: 4096
+                      type: string
+                    maxItems: 100
+                    type: array
                   transform:
                     description: Transform is applied to the energies before their
                       differences are learned. The default is rank.
@@ -1073,7 +1140,7 @@ spec:
                   variables:
                     items:
                       description: Variable is a number to choose between two bounds,
-                        both included.
+                        both included, or one of some listed values.
                       properties:
                         max:
                           type: number
@@ -1090,23 +1157,38 @@ spec:
                           - linear
                           - log
                           type: string
+                        step:
+                          description: Step allows only min and the values a whole
+                            number of steps above it.
+                          exclusiveMinimum: true
+                          minimum: 0
+                          type: number
                         type:
                           description: Type is continuous by default.
                           enum:
                           - continuous
                           - integer
                           type: string
+                        values:
+                          description: Values replace min and max. They are all numbers,
+                            which have an order, or all texts, which have none.
+                          items:
+                            description: Value is a number or a text.
+                            x-kubernetes-preserve-unknown-fields: true
+                          maxItems: 10000
+                          minItems: 1
+                          type: array
                       required:
-                      - max
-                      - min
                       - name
                       type: object
                       x-kubernetes-validations:
+                      - message: set both min and max
+                        rule: has(self.min) == has(self.max)
                       - message: min must not be above max
-                        rule: self.min <= self.max
+                        rule: '!has(self.min) || !has(self.max) || self.min <= self.max'
                       - message: a log scale needs min above 0
-                        rule: '!has(self.scale) || self.scale != ''log'' || self.min
-                          > 0.0'
+                        rule: '!has(self.scale) || self.scale != ''log'' || !has(self.min)
+                          || self.min > 0.0'
                     maxItems: 200
                     type: array
                     x-kubernetes-list-map-keys:
@@ -1118,6 +1200,10 @@ spec:
                 x-kubernetes-validations:
                 - message: set builtin, catalog or catalogs
                   rule: has(self.builtin) || has(self.catalog) || has(self.catalogs)
+                - message: a recommender learns a single objective
+                  rule: '!has(self.objectives) || size(self.objectives) < 2'
+                - message: with objectives, set direction in each of them
+                  rule: '!(has(self.direction) && has(self.objectives))'
                 - message: set catalog or catalogs, not both
                   rule: '!(has(self.catalog) && has(self.catalogs))'
               retries:

@@ -210,7 +210,7 @@ var gearStage = engineering{
 }
 
 var absorber = engineering{
-	name: "absorber", traits: "peaks and kinks, several basins, text column",
+	name: "absorber", traits: "peaks and kinks, several basins, text column", rough: true,
 	tables: []partsTable{{"stiffness damping travel price compound$", 300, func(r dice) []float64 {
 		stiffness, travel := r.logBetween(2e3, 2e5), r.logBetween(0.001, 0.012)
 		return []float64{stiffness, r.logBetween(0.01, 0.3), travel, r.about(20*math.Pow(stiffness*travel, 0.25), 0.3), r.level(5)}
@@ -233,7 +233,7 @@ var absorber = engineering{
 }
 
 var truss = engineering{
-	name: "truss", traits: "twelve variables, worst-member constraints, a cliff in the cost",
+	name: "truss", traits: "twelve variables, worst-member constraints, a cliff in the cost", rough: true,
 	tables: []partsTable{{"modulus yield density price", 60, func(r dice) []float64 {
 		modulus, yield := r.logBetween(45e9, 210e9), r.logBetween(100e6, 700e6)
 		return []float64{modulus, yield, r.about(modulus/26e6, 0.1), r.about(math.Sqrt(yield/2e8*2e11/modulus), 0.25)}

@@ -1,7 +1,6 @@
-// Command optimize measures OptimizeRun's methods against their targets, the thesis and three peers.
+// Command optimize measures OptimizeRun's methods against their targets, the thesis and five peers.
 //
-// A peer's finished runs are kept outside the repository and never repeated, so the peers can be
-// filled in over several sittings.
+// The peers are slow, so their finished runs are kept in a file and never repeated. They can be filled in over several sittings.
 package main
 
 import (
@@ -13,8 +12,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
-	"syscall"
-	"time"
 
 	"github.com/espalier-ops/espalier/solvercore/evaluate"
 	"github.com/espalier-ops/espalier/solvercore/optimize"
@@ -22,22 +19,28 @@ import (
 	"github.com/espalier-ops/espalier/solvercore/space"
 )
 
-// firstSeed is above every seed that was used in tuning.
-const firstSeed = 101
+// defaultFirstSeed is above every seed that was used in tuning.
+const defaultFirstSeed = 101
 
 var (
-	parts         = flag.String("parts", "auto,engineering,navco,study,speed", "the parts to run")
+	parts         = flag.String("parts", "peers,basins,listed,engineering,auto,noise,workers,speed,navco,study", "the parts to run")
 	cases         = flag.String("cases", "", "a regular expression that picks cases by name")
+	public        = flag.String("public", publicProblems, "the problems on which to meet the peers")
 	seeds         = flag.Int("seeds", 10, "seeds for each case")
+	firstSeed     = flag.Int("first-seed", defaultFirstSeed, "the first of them; tune on lower ones")
 	studySeeds    = flag.Int("study-seeds", 3, "seeds for each row of the cycle-weight study")
-	peerSeeds     = flag.Int("peer-seeds", 10, "seeds to run TPE and CMA-ES on; kept runs count as well")
-	gpSeeds       = flag.Int("gp-seeds", 1, "seeds to run Optuna's GP sampler on, at 1 to 5 minutes each; kept runs count as well")
-	resultsFolder = flag.String("results", filepath.Join(must(os.UserCacheDir()), "espalier", "bench-optimize"), "the folder that keeps peers' runs and reference optima")
+	peerSeeds     = flag.Int("peer-seeds", 3, "seeds that each peer must have; kept runs count, and with 0 no peer is run")
+	peerNames     = flag.String("peers", "", "a regular expression that picks the peers that may be run")
+	peerFile      = flag.String("peer-runs", "hack/bench/optimize/peers.jsonl", "the file that keeps the peers' runs")
+	resultsFolder = flag.String("results", filepath.Join(must(os.UserCacheDir()), "espalier", "bench-optimize"), "the folder that keeps reference optima")
 )
 
 func main() {
 	flag.Parse()
-	known := map[string]func(){"auto": autoOnThesisCases, "engineering": autoOnEngineering, "navco": navcoOnThesisCases, "study": cycleStudy, "speed": speed}
+	known := map[string]func(){
+		"peers": againstPeers, "basins": autoOnManyBasins, "listed": autoOnListedChoices, "engineering": autoOnEngineering, "auto": autoOnThesisCases,
+		"noise": noisySearches, "workers": busyWorkers, "speed": speed, "navco": navcoOnThesisCases, "study": cycleStudy,
+	}
 	for part := range strings.SplitSeq(*parts, ",") {
 		if known[part] == nil {
 			check(fmt.Errorf("there is no part called %q", part))
@@ -49,39 +52,32 @@ func main() {
 // resolution ends a run on an engineering problem once it is this near the optimum, a tenth of the target.
 const resolution = 0.001
 
-// run searches with one evaluation at a time.
-func (in instance) run(method search.Method, evaluations int) *optimize.Result {
-	var target *float64
-	if gap := resolution * math.Abs(in.optimum); in.relative && in.Maximize {
-		target = new(in.optimum - gap)
-	} else if in.relative {
-		target = new(in.optimum + gap)
+// config searches with one evaluation at a time.
+func (in instance) config(method search.Method, evaluations int) optimize.Config {
+	config := optimize.Config{
+		Problem: in.Problem, NewMethod: func() search.Method { return method },
+		Batcher: evaluate.Workers{Evaluator: in.simulate.Evaluator(0)}, MaxEvaluations: evaluations,
 	}
-	return must(optimize.Run(context.Background(), optimize.Config{
-		Problem: in.Problem, Method: func(int) search.Method { return method },
-		Batcher: evaluate.Workers{Evaluator: in.simulate.Evaluator(0)}, MaxEvaluations: evaluations, Target: target,
-	}))
+	if in.relative {
+		config.Target = new(in.optimum + in.Aims()[0].Cost(resolution*math.Abs(in.optimum)))
+	}
+	return config
+}
+
+func (in instance) run(method search.Method, evaluations int) *optimize.Result {
+	return must(optimize.Run(context.Background(), in.config(method, evaluations)))
 }
 
 func (in instance) evaluate(history *search.History, design space.Design) *search.Trial {
-	return history.Add(design, must(in.simulate(context.Background(), evaluate.Request{Inputs: in.Inputs(design)})))
+	response := must(in.simulate(context.Background(), evaluate.Request{Inputs: in.Inputs(design)}))
+	return history.Add(search.Evaluation{Design: design, Response: response})
 }
 
 func wanted(name string) bool { return must(regexp.MatchString(*cases, name)) }
 
 func overSeeds[T any](count int, measure func(seed int) T) (results []T) {
 	for i := range count {
-		results = append(results, measure(firstSeed+i))
+		results = append(results, measure(*firstSeed+i))
 	}
 	return results
-}
-
-func usage() (used syscall.Rusage) {
-	check(syscall.Getrusage(syscall.RUSAGE_SELF, &used))
-	return used
-}
-
-func cpuTime() time.Duration {
-	used := usage()
-	return time.Duration(used.Utime.Nano() + used.Stime.Nano())
 }

@@ -25,7 +25,7 @@ var psig40 = thesisCases[3]
 // randomRanker stands in for the network.
 type randomRanker struct{ *rand.Rand }
 
-func (r randomRanker) Potentials(rows []int, _ []float64) (potentials []float64, curl float64) {
+func (r randomRanker) Potentials(rows []space.Row, _ []float64) (potentials []float64, curl float64) {
 	for range rows {
 		potentials = append(potentials, r.Float64())
 	}
@@ -50,7 +50,7 @@ func navcoOnThesisCases() {
 						accuracies = append(accuracies, validation.SignAccuracy)
 					}
 				}
-				return in.errorOf(result.BestAfter(thesisEvaluations))
+				return in.errorAfter(result, thesisEvaluations)
 			})
 		}
 		swarm := errorsOf(func(p search.Problem, swarm mdpso.Settings) search.Method { return mdpso.New(p, swarm) })
@@ -78,7 +78,7 @@ func contexts(in instance, skew float64, rng *rand.Rand) []*search.Trial {
 		for j := range position {
 			position[j] = math.Pow(position[j], skew)
 		}
-		for _, row := range space.SampleRows(rng, in.Catalog.Len(), navco.DefaultSubgraphRows) {
+		for _, row := range in.Catalog.Sample(rng, navco.DefaultSubgraphRows) {
 			in.evaluate(history, in.At(row, position))
 		}
 	}

@@ -1,134 +1,157 @@
 package main
 
 import (
-	"context"
+	"bytes"
+	"cmp"
 	"encoding/json"
-	"fmt"
 	"math"
 	"math/rand/v2"
+	"os"
+	"regexp"
 	"slices"
+	"strconv"
 
 	"github.com/espalier-ops/espalier/hack/bench/internal/bench"
-	"github.com/espalier-ops/espalier/solvercore/optimize"
 	"github.com/espalier-ops/espalier/solvercore/optimize/search"
+	"github.com/espalier-ops/espalier/solvercore/pareto"
 	"github.com/espalier-ops/espalier/solvercore/space"
 )
 
-const peerEvaluations = 300
-
-// peerRun is what a peer achieved.
-type peerRun struct {
-	Curve []optimize.Improvement
-	// LateSeconds is its CPU time for each of its last proposals.
-	LateSeconds float64
+// peer is named as peer.py takes it. Ax and SMAC3 take seconds for each proposal, and so have the smaller budget.
+type peer struct {
+	name   string
+	budget int
 }
 
-func (r peerRun) errorAfter(in instance, evaluations int) float64 {
-	return in.errorOf((&optimize.Result{Curve: r.Curve}).BestAfter(evaluations))
-}
+var (
+	peers       = []peer{{"ax", 100}, {"smac", 100}, {"optuna-gp", 200}, {"optuna-tpe", 200}, {"pymoo", 200}}
+	peerBudgets = []int{100, 200}
+)
 
-// peerResult returns a peer's run, from the results folder if it is there. It runs the peer only if allowed.
-func peerResult(peer string, in instance, seed int, mayRun bool) (peerRun, bool) {
-	var compute func() peerRun
-	if mayRun {
-		compute = func() peerRun { return runPeer(peer, in, seed) }
-	}
-	return kept(fmt.Sprintf("%s-%s-%d", in.key(), peer, seed), compute)
-}
+// trace lists the feasible designs that a run found and that none before them dominated: the evaluation's number, and then the costs.
+type trace [][]float64
 
-// runPeer serves peer.py as its evaluator. The peer searches a unit box of the rows' features and
-// the variables, and gets the nearest row of each table.
-func runPeer(peer string, in instance, seed int) (run peerRun) {
-	cmd := must(bench.Peer(context.Background(), "optuna", "python", "hack/bench/optimize/peer.py"))
-	cmd.Env = append(cmd.Env, "OMP_NUM_THREADS=1")
-	stdin := must(cmd.StdinPipe())
-	send, receive := json.NewEncoder(stdin), json.NewDecoder(must(cmd.StdoutPipe()))
-	check(cmd.Start())
-
-	features, dimensions := make([][][]float64, len(in.Catalog.Tables)), len(in.Variables)
-	for t, table := range in.Catalog.Tables {
-		features[t] = unitFeatures(table)
-		dimensions += len(features[t][0])
-	}
-	check(send.Encode(map[string]any{
-		"peer": peer, "seed": seed, "dimensions": dimensions, "evaluations": peerEvaluations, "constrained": in.isConstrained(),
-	}))
-	history := search.NewHistory(in.Problem)
-	for count := 1; count <= peerEvaluations; count++ {
-		var point []float64
-		check(receive.Decode(&point))
-		row, evaluated := 0, []float64{}
-		for t, parts := range features {
-			part := nearest(parts, point)
-			row, point, evaluated = in.Catalog.WithPart(row, t, part), point[len(parts[part]):], append(evaluated, parts[part]...)
-		}
-		trial := in.evaluate(history, in.At(row, point))
-		if trial == history.Best && trial.Violation == 0 {
-			run.Curve = append(run.Curve, optimize.Improvement{Evaluations: count, Objective: trial.Objective})
-		}
-		check(send.Encode([][]float64{append(evaluated, point...), peerAnswer(trial, in.Tolerance)}))
-	}
-	check(receive.Decode(&run.LateSeconds))
-	check(cmd.Wait())
-	return run
-}
-
-func (in instance) isConstrained() bool {
-	history, rng := search.NewHistory(in.Problem), rand.New(rand.NewPCG(1, 1))
-	for history.Best == nil {
-		in.evaluate(history, in.Random(rng))
-	}
-	return history.Constraints+history.Equalities > 0
-}
-
-// peerAnswer is the cost followed by the constraints, or nothing for a failure.
-func peerAnswer(trial *search.Trial, tolerance float64) []float64 {
-	if trial.Failed() {
-		return []float64{}
-	}
-	answer := append([]float64{trial.Cost}, trial.Constraints...)
-	for _, h := range trial.Equalities {
-		answer = append(answer, math.Abs(h)-tolerance)
-	}
-	return answer
-}
-
-// unitFeatures scales each number to [0, 1], by its logarithm if it spans more than a factor of ten, and makes text one-hot.
-func unitFeatures(table *space.Table) [][]float64 {
-	features := make([][]float64, table.Len())
-	for _, column := range table.Columns {
-		if column.ID {
+func traceOf(history *search.History) (t trace) {
+	var front [][]float64
+	for i, trial := range history.Trials {
+		if !trial.Feasible() {
 			continue
 		}
-		for _, level := range slices.Compact(slices.Sorted(slices.Values(column.Texts))) {
-			for row, text := range column.Texts {
-				features[row] = append(features[row], 0)
-				if text == level {
-					features[row][len(features[row])-1] = 1
-				}
-			}
-		}
-		if column.Numbers != nil {
-			low, high := slices.Min(column.Numbers), slices.Max(column.Numbers)
-			scale := space.Variable{Min: low, Max: high, Log: low > 0 && high > 10*low}
-			for row, number := range column.Numbers {
-				features[row] = append(features[row], scale.Unit(number))
-			}
+		var added bool
+		if front, added = pareto.Insert(front, trial.Costs, func(costs []float64) []float64 { return costs }); added {
+			t = append(t, append([]float64{float64(i + 1)}, trial.Costs...))
 		}
 	}
-	return features
+	return t
 }
 
-func nearest(parts [][]float64, point []float64) (best int) {
-	least := math.Inf(1)
-	for row, features := range parts {
-		distance := 0.0
-		for j, feature := range features {
-			distance += square(feature - point[j])
-		}
-		if distance < least {
-			best, least = row, distance
+// score is the error after a number of evaluations or, with several objectives, minus the hypervolume.
+func (in instance) score(t trace, evaluations int) float64 {
+	var points [][]float64
+	for _, entry := range t {
+		if entry[0] <= float64(evaluations) {
+			points = append(points, entry[1:])
 		}
 	}
-	return best
+	if in.reference != nil {
+		return -pareto.Hypervolume(points, in.reference)
+	}
+	if len(points) == 0 {
+		return math.Inf(1)
+	}
+	return in.errorOf(in.Aims()[0].Cost(points[len(points)-1][0]), true)
+}
+
+// peerRun is one line of the file of kept runs.
+type peerRun struct {
+	Problem string `json:"problem"`
+	Peer    string `json:"peer"`
+	Seed    int    `json:"seed"`
+	Trace   trace  `json:"trace"`
+}
+
+// runs returns the peer's kept runs on a problem, after making and keeping those that are due.
+func (p peer) runs(in instance) (traces []trace) {
+	kept, _ := os.ReadFile(*peerFile) // with no file, every run is due
+	done := map[int]bool{}
+	for line := range bytes.Lines(kept) {
+		var run peerRun
+		check(json.Unmarshal(line, &run))
+		if run.Problem == in.name && run.Peer == p.name {
+			traces, done[run.Seed] = append(traces, run.Trace), true
+		}
+	}
+	for seed := defaultFirstSeed; seed < defaultFirstSeed+*peerSeeds; seed++ {
+		if done[seed] || !must(regexp.MatchString(*peerNames, p.name)) {
+			continue
+		}
+		run := peerRun{in.name, p.name, seed, p.run(in, seed)}
+		file := must(os.OpenFile(*peerFile, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o644))
+		check(cmp.Or(json.NewEncoder(file).Encode(run), file.Close()))
+		traces = append(traces, run.Trace)
+	}
+	return traces
+}
+
+// run serves peer.py as its evaluator. Each table is a categorical input.
+func (p peer) run(in instance, seed int) trace {
+	var variables []variable
+	for _, table := range in.Catalog.Tables {
+		labels := make([]string, table.Len())
+		for part := range labels {
+			labels[part] = "kind-" + strconv.Itoa(part)
+		}
+		variables = append(variables, variable{Name: table.Name, Labels: labels})
+	}
+	for _, v := range in.Variables {
+		variables = append(variables, variable{Name: v.Name, Min: v.Min, Max: v.Max, Log: v.Log, Integer: v.Integer, Values: v.Values})
+	}
+	program := startPython("peer.py", p.name)
+	defer program.stop()
+	check(program.Encode(map[string]any{"seed": seed, "evaluations": p.budget, "variables": variables, "reference": in.reference, "sizes": in.outputSizes()}))
+	history := search.NewHistory(in.Problem)
+	for range p.budget {
+		var inputs map[string]any
+		check(program.Decode(&inputs))
+		var design space.Design
+		for t, table := range in.Catalog.Tables {
+			design.Row = design.Row.With(t, slices.Index(variables[t].Labels, inputs[table.Name].(string)))
+		}
+		for _, v := range in.Variables {
+			design.Values = append(design.Values, inputs[v.Name].(float64))
+		}
+		check(program.Encode(in.outputs(in.evaluate(history, design))))
+	}
+	return traceOf(history)
+}
+
+// outputs are the costs followed by the constraints, or nothing for a failure.
+func (in instance) outputs(trial *search.Trial) []float64 {
+	outputs := slices.Concat(trial.Costs, trial.Constraints)
+	for _, h := range trial.Equalities {
+		outputs = append(outputs, math.Abs(h)-in.EqualityTolerance())
+	}
+	return append([]float64{}, outputs...)
+}
+
+// outputSizes is each output's median absolute deviation over random designs. The peers that add outputs together get it for nothing.
+func (in instance) outputSizes() (sizes []float64) {
+	history, rng := search.NewHistory(in.Problem), rand.New(rand.NewPCG(1, 1))
+	var samples [][]float64
+	for len(samples) < 101 {
+		if trial := in.evaluate(history, in.Random(rng)); !trial.Failed() {
+			samples = append(samples, in.outputs(trial))
+		}
+	}
+	for k := range samples[0] {
+		var values, deviations []float64
+		for _, sample := range samples {
+			values = append(values, sample[k])
+		}
+		for _, value := range values {
+			deviations = append(deviations, math.Abs(value-bench.Median(values)))
+		}
+		sizes = append(sizes, cmp.Or(bench.Median(deviations), 1))
+	}
+	return sizes
 }

@@ -25,6 +25,8 @@ type instance struct {
 	optimum  float64
 	// relative makes errors shares of the optimum.
 	relative bool
+	// reference is the costs from which a hypervolume is measured, if there are several objectives.
+	reference []float64
 }
 
 // errorOf is how far a feasible objective is from the optimum.
@@ -32,10 +34,7 @@ func (in instance) errorOf(objective float64, found bool) float64 {
 	if !found {
 		return math.Inf(1)
 	}
-	gap := objective - in.optimum
-	if in.Maximize {
-		gap = -gap
-	}
+	gap := in.Aims()[0].Cost(objective - in.optimum)
 	if in.relative {
 		gap /= math.Abs(in.optimum)
 	}
@@ -80,18 +79,18 @@ func (c thesisCase) instance(seed int) instance {
 		problem.Catalog = must(space.NewCatalog(must(space.ReadTable(c.builtin, name, file))))
 	}
 	s := must(space.New(problem.Catalog, problem.Variables))
-	return instance{Problem: search.Problem{Space: s, Tolerance: evaluate.DefaultTolerance}, name: name, simulate: problem.Simulate, optimum: c.optimum}
+	return instance{Problem: search.Problem{Space: s}, name: name, simulate: problem.Simulate, optimum: c.optimum}
 }
 
 // engineering is a design problem in closed form. Its formula takes the catalogue's columns z, in
 // order and with a text as the number of its level, and the variables x.
 type engineering struct {
-	name      string
-	traits    string
-	maximize  bool
-	tables    []partsTable
-	variables []space.Variable
-	formula   func(z, x []float64) evaluate.Response
+	name            string
+	traits          string
+	maximize, rough bool
+	tables          []partsTable
+	variables       []space.Variable
+	formula         func(z, x []float64) evaluate.Response
 	// balance sets one variable so that the equality holds. Only the reference solver may use it.
 	balance func(z, x []float64)
 }
@@ -149,7 +148,7 @@ func (e engineering) instance() instance {
 	s := e.space()
 	names := s.Names()
 	return instance{
-		Problem: search.Problem{Space: s, Maximize: e.maximize, Tolerance: evaluate.DefaultTolerance}, name: e.name, relative: true,
+		Problem: search.Problem{Space: s, Goal: evaluate.Goal{Objectives: []evaluate.Objective{{Metric: evaluate.ObjectiveName, Maximize: e.maximize}}}}, name: e.name, relative: true,
 		simulate: func(_ context.Context, request evaluate.Request) (evaluate.Response, error) {
 			return e.formula(e.vectors(names, request.Inputs)), nil
 		},

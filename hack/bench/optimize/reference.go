@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/espalier-ops/espalier/solvercore/evaluate"
 	"github.com/espalier-ops/espalier/solvercore/optimize/search"
 	"github.com/espalier-ops/espalier/solvercore/space"
 )
@@ -22,11 +23,12 @@ type reference struct {
 func (e engineering) solve(problem search.Problem) reference {
 	const finalists, briefly, atLength = 60, 50, 800
 	rng, names := rand.New(rand.NewPCG(1, 1)), problem.Names()
-	columns := make([][]float64, problem.Catalog.Len())
-	best := make([]*search.Trial, len(columns))
-	for row := range best {
+	columns := map[space.Row][]float64{}
+	best := make([]*search.Trial, problem.Catalog.Len())
+	for number := range best {
+		row := problem.Catalog.RowAt(number)
 		columns[row], _ = e.vectors(names, problem.Inputs(space.Design{Row: row, Values: make([]float64, len(e.variables))}))
-		best[row] = e.evolve(problem, row, columns[row], briefly, rng)
+		best[number] = e.evolve(problem, row, columns[row], briefly, rng)
 	}
 	slices.SortFunc(best, search.Compare)
 	for i, trial := range best[:min(finalists, len(best))] {
@@ -37,13 +39,13 @@ func (e engineering) solve(problem search.Problem) reference {
 		}
 	}
 	slices.SortFunc(best, search.Compare)
-	found, winners := reference{Optimum: best[0].Objective}, map[int]bool{}
+	found, winners := reference{Optimum: best[0].Response.Objective}, map[space.Row]bool{}
 	for _, trial := range best {
 		if trial.Violation > 0 {
 			break
 		}
 		found.FeasibleRows++
-		if (instance{Problem: problem, optimum: found.Optimum, relative: true}).errorOf(trial.Objective, true) <= 0.01 {
+		if (instance{Problem: problem, optimum: found.Optimum, relative: true}).errorOf(trial.Response.Objective, true) <= 0.01 {
 			found.NearRows++
 		}
 		winner := trial
@@ -58,15 +60,15 @@ func (e engineering) solve(problem search.Problem) reference {
 	return found
 }
 
-func (e engineering) try(problem search.Problem, row int, z, x []float64) *search.Trial {
+func (e engineering) try(problem search.Problem, row space.Row, z, x []float64) *search.Trial {
 	if e.balance != nil {
 		e.balance(z, x)
 	}
-	trial := problem.Judge(space.Design{Row: row, Values: x}, e.formula(z, x))
-	return &trial
+	evaluation := search.Evaluation{Design: space.Design{Row: row, Values: x}, Response: e.formula(z, x)}
+	return &search.Trial{Evaluation: evaluation, Outcome: problem.Judge(evaluation.Response, evaluate.Shape{})}
 }
 
-func (e engineering) evolve(problem search.Problem, row int, z []float64, generations int, rng *rand.Rand) *search.Trial {
+func (e engineering) evolve(problem search.Problem, row space.Row, z []float64, generations int, rng *rand.Rand) *search.Trial {
 	units := space.LatinHypercube(rng, 4*len(e.variables)+generations/50, len(e.variables))
 	trials := make([]*search.Trial, len(units))
 	for i, unit := range units {

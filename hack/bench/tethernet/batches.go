@@ -40,7 +40,7 @@ func measureLargeBatches(ctx context.Context, s *settings) error {
 	const statusLimit, growthLimit = 16 << 10, 1.25
 	failing := sampleOf("", 100_000)
 	failing.Spec.MaxFailures = &failing.Spec.Sample.Count
-	failing.Spec.Variables = []v1alpha1.Variable{{Name: "x", Max: 1}}
+	failing.Spec.Variables = []v1alpha1.Variable{{Name: "x", Min: new(0.0), Max: new(1.0)}}
 	failing.Spec.Evaluator.Command = []string{"sed", "-u", `s/^{"id":\([0-9]*\).*/{"id":\1,"error":"` + fmt.Sprintf("%01000d", 0) + `"}/`}
 
 	bench.Header("Batch", "Seconds", "Core-seconds", "Peak memory, MiB", "Status, bytes", "Target", "")

@@ -1,7 +1,9 @@
 package auto
 
 import (
+	"cmp"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/espalier-ops/espalier/solvercore/optimize/feature"
@@ -9,40 +11,116 @@ import (
 	"github.com/espalier-ops/espalier/solvercore/space"
 )
 
-// encoder turns designs into the models' points: the row's features, then the variables.
+// encoder turns designs into the models' points: the row's features, then the axes.
 //
-// The search moves in the unit box of the relaxed variables, in which an integer may take any value in its range.
+// The search moves in the unit box of the axes, each relaxed to take any value in its range. The axes are the variables,
+// and the tables whose parts differ in one number only, as a series of resistors does. A row here picks from the other tables.
 type encoder struct {
 	*space.Space
+	// tables lists those that a row picks from, and rowCount is the size of their product.
+	tables   []int
+	rowCount float64
 	rows     *feature.Rows
+	axes     []axis
+	// discrete lists the axes that have two levels or more.
+	discrete []int
 	inputs   []gp.Input
-	relaxed  []space.Variable
-	integers []int
 	// lower and upper are the unit box, closed up where a variable is fixed.
 	lower, upper []float64
 }
 
+type axis struct {
+	space.Variable
+	relaxed space.Variable
+	scale   feature.Scale
+	// A table's axis has its place in the catalogue, its column, and the part at each level.
+	table  int
+	column []float64
+	parts  []int
+}
+
 func newEncoder(s *space.Space) *encoder {
-	e := &encoder{Space: s, rows: feature.Of(s.Catalog)}
-	for _, column := range e.rows.Columns {
+	e := &encoder{Space: s, rowCount: 1}
+	for _, variable := range s.Variables {
+		e.axes = append(e.axes, axis{Variable: variable})
+	}
+	var columns []feature.Column
+	for t, table := range s.Catalog.Tables {
+		described := feature.Describe(space.Catalog{Tables: []*space.Table{table}})
+		if series, isSeries := seriesOf(table, described); isSeries {
+			series.table = t
+			e.axes = append(e.axes, series)
+			continue
+		}
+		e.tables = append(e.tables, t)
+		e.rowCount *= float64(table.Len())
+		columns = append(columns, described...)
+	}
+	e.rows, _ = feature.Encode(columns, s.Catalog) // it has every column that describes it
+	for _, column := range columns {
 		e.inputs = append(e.inputs, gp.Input{Width: column.Width(), Wide: column.Wide()})
 	}
-	for j, variable := range s.Variables {
-		e.inputs = append(e.inputs, gp.Input{Width: 1, Wide: variable.Log || scaleOf(variable).Wide()})
-		e.lower, e.upper = append(e.lower, 0), append(e.upper, 1)
-		if variable.Min == variable.Max {
-			e.lower[j], e.upper[j] = 0.5, 0.5
-		} else if variable.Integer {
-			e.integers = append(e.integers, j)
-		}
-		variable.Integer = false
-		e.relaxed = append(e.relaxed, variable)
+	for j := range e.axes {
+		e.prepare(j)
 	}
 	return e
 }
 
-func scaleOf(variable space.Variable) feature.Scale {
-	return feature.Scale{Low: variable.Min, High: variable.Max}
+// seriesOf reports false unless one column of distinct numbers is all that describes the table.
+func seriesOf(table *space.Table, described []feature.Column) (axis, bool) {
+	if len(described) != 1 || described[0].Levels != nil || described[0].Hashed {
+		return axis{}, false
+	}
+	name := described[0].Name
+	numbers := table.Columns[slices.IndexFunc(table.Columns, func(c space.Column) bool { return c.Name == name })].Numbers
+	sorted := slices.Compact(slices.Sorted(slices.Values(numbers)))
+	if len(sorted) < len(numbers) || math.IsNaN(sorted[0]) {
+		return axis{}, false
+	}
+	series := axis{Variable: space.Variable{Name: name, Min: sorted[0], Max: sorted[len(sorted)-1], Values: sorted}, column: numbers}
+	for part := range numbers {
+		series.parts = append(series.parts, part)
+	}
+	slices.SortFunc(series.parts, func(a, b int) int { return cmp.Compare(numbers[a], numbers[b]) })
+	return series, true
+}
+
+func (e *encoder) prepare(j int) {
+	a := &e.axes[j]
+	a.relaxed, a.scale = a.Relaxed(), feature.Scale{Low: a.Min, High: a.Max}
+	// Listed values that are spaced more evenly in their logarithms are searched that way.
+	if median := len(a.Values) / 2; len(a.Values) > 2 && a.scale.Bends() {
+		a.relaxed.Log = a.Log || math.Abs(a.scale.Logarithmic(a.Values[median])) < math.Abs(a.scale.Linear(a.Values[median]))
+	}
+	e.inputs = append(e.inputs, gp.Input{Width: 1, Wide: a.Log || a.scale.Wide()})
+	low, high := 0.0, 1.0
+	if a.Min == a.Max {
+		low, high = 0.5, 0.5
+	} else if a.Discrete() {
+		e.discrete = append(e.discrete, j)
+	}
+	e.lower, e.upper = append(e.lower, low), append(e.upper, high)
+}
+
+// rowOf leaves out the parts that are axes.
+func (e *encoder) rowOf(design space.Design) space.Row {
+	row := design.Row
+	for _, a := range e.axes[len(e.Variables):] {
+		row = row.With(a.table, 0)
+	}
+	return row
+}
+
+func (e *encoder) randomRow(rng *rand.Rand) space.Row {
+	return e.rowOf(space.Design{Row: e.Catalog.Random(rng)})
+}
+
+// value is a design's on one axis.
+func (e *encoder) value(design space.Design, j int) float64 {
+	if j < len(e.Variables) {
+		return design.Values[j]
+	}
+	return e.axes[j].column[design.Row.Part(e.axes[j].table)]
 }
 
 func newPoint(width int) gp.Point {
@@ -50,34 +128,39 @@ func newPoint(width int) gp.Point {
 	return gp.Point{Linear: both[:width], Logarithmic: both[width:]}
 }
 
-func (e *encoder) width() int { return e.rows.Width + len(e.relaxed) }
+func (e *encoder) width() int { return e.rows.Width + len(e.axes) }
 
 func (e *encoder) pointOf(design space.Design) gp.Point {
 	p := newPoint(e.width())
-	e.setRow(p, design.Row)
-	for j, value := range design.Values {
-		e.setValue(p, j, value)
-	}
+	e.setDesign(p, design)
 	return p
 }
 
-func (e *encoder) setRow(p gp.Point, row int) { e.rows.Fill(row, p.Linear, p.Logarithmic) }
-
-func (e *encoder) setValue(p gp.Point, j int, value float64) {
-	scale := scaleOf(e.relaxed[j])
-	p.Linear[e.rows.Width+j], p.Logarithmic[e.rows.Width+j] = scale.Linear(value), scale.Logarithmic(value)
+func (e *encoder) setDesign(p gp.Point, design space.Design) {
+	e.setRow(p, design.Row)
+	for j := range e.axes {
+		e.setValue(p, j, e.value(design, j))
+	}
 }
 
-// setPosition places the variables, and gives the derivatives of their coordinates by the position.
+func (e *encoder) setRow(p gp.Point, row space.Row) { e.rows.Fill(row, p.Linear, p.Logarithmic) }
+
+func (e *encoder) setValue(p gp.Point, j int, value float64) {
+	p.Linear[e.rows.Width+j] = e.axes[j].scale.Linear(value)
+	p.Logarithmic[e.rows.Width+j] = e.axes[j].scale.Logarithmic(value)
+}
+
+// setPosition places the axes, and gives the derivatives of their coordinates by the position.
 func (e *encoder) setPosition(p, rates gp.Point, x []float64) {
-	for j, variable := range e.relaxed {
-		value, scale := variable.At(x[j]), scaleOf(variable)
+	for j := range e.axes {
+		a := &e.axes[j]
+		value := a.relaxed.At(x[j])
 		e.setValue(p, j, value)
 		rates.Linear[j], rates.Logarithmic[j] = 1, 1
-		if !scale.Bends() {
+		if !a.scale.Bends() {
 			continue
 		}
-		if logByLinear := (scale.High - scale.Low) / (value * scale.LogSpan()); variable.Log {
+		if logByLinear := (a.Max - a.Min) / (value * a.scale.LogSpan()); a.relaxed.Log {
 			rates.Linear[j] = 1 / logByLinear
 		} else {
 			rates.Logarithmic[j] = logByLinear
@@ -86,44 +169,70 @@ func (e *encoder) setPosition(p, rates gp.Point, x []float64) {
 }
 
 func (e *encoder) position(design space.Design) []float64 {
-	x := make([]float64, len(e.relaxed))
-	for j, variable := range e.relaxed {
-		x[j] = variable.Unit(design.Values[j])
+	x := make([]float64, len(e.axes))
+	for j := range x {
+		x[j] = e.axes[j].relaxed.Unit(e.value(design, j))
 	}
 	return x
 }
 
-func (e *encoder) design(row int, x []float64) space.Design {
-	design := space.Design{Row: row, Values: make([]float64, len(x))}
-	for j, variable := range e.relaxed {
-		if design.Values[j] = variable.At(x[j]); e.Variables[j].Integer {
-			design.Values[j] = math.Round(design.Values[j]) + 0 // the sum turns -0 into 0
+// design is the one nearest to a position.
+func (e *encoder) design(row space.Row, x []float64) space.Design {
+	design := e.relaxedDesign(row, x)
+	for j := range design.Values {
+		design.Values[j] = e.axes[j].Nearest(design.Values[j])
+	}
+	return design
+}
+
+// relaxedDesign leaves the variables between their levels.
+func (e *encoder) relaxedDesign(row space.Row, x []float64) space.Design {
+	design := space.Design{Row: row, Values: make([]float64, len(e.Variables))}
+	for j := range e.axes {
+		if a := &e.axes[j]; a.parts != nil {
+			design.Row = design.Row.With(a.table, a.parts[int(math.Round(a.indexAt(x[j])))])
+		} else {
+			design.Values[j] = a.relaxed.At(x[j])
 		}
 	}
 	return design
 }
 
+// indexAt is the level at a position. Between two levels it has a fraction.
+func (a *axis) indexAt(position float64) float64 { return a.Index(a.relaxed.At(position)) }
+
+// positionOf is that of a level, or of the nearest bound.
+func (a *axis) positionOf(index float64) float64 { return a.relaxed.Unit(a.Level(index)) }
+
 // box is a range of positions.
 type box struct{ lower, upper []float64 }
 
-func (e *encoder) whole() box { return box{slices.Clone(e.lower), slices.Clone(e.upper)} }
+func (b box) clone() box { return box{slices.Clone(b.lower), slices.Clone(b.upper)} }
 
-// around is the positions within a radius, widened so that each integer can move by one.
-func (e *encoder) around(design space.Design, radius float64) box {
-	b := e.whole()
-	for j, centre := range e.position(design) {
-		b.lower[j], b.upper[j] = max(b.lower[j], centre-radius), min(b.upper[j], centre+radius)
+func (b box) fix(j int, position float64) { b.lower[j], b.upper[j] = position, position }
+
+func (b box) random(rng *rand.Rand) []float64 {
+	x := make([]float64, len(b.lower))
+	for j := range x {
+		x[j] = b.lower[j] + rng.Float64()*(b.upper[j]-b.lower[j])
 	}
-	for _, j := range e.integers {
-		b.lower[j], b.upper[j] = min(b.lower[j], e.level(j, design.Values[j]-1)), max(b.upper[j], e.level(j, design.Values[j]+1))
-	}
-	return b
+	return x
 }
 
-// level is the position of the variable's nearest value.
-func (e *encoder) level(j int, value float64) float64 {
-	variable := e.relaxed[j]
-	return variable.Unit(min(max(value, variable.Min), variable.Max))
+func (e *encoder) whole() box { return box{e.lower, e.upper}.clone() }
+
+// around is the positions within a radius, widened so that each discrete axis can move by one level.
+func (e *encoder) around(centre []float64, radius float64) box {
+	b := e.whole()
+	for j, x := range centre {
+		b.lower[j], b.upper[j] = max(b.lower[j], x-radius), min(b.upper[j], x+radius)
+	}
+	for _, j := range e.discrete {
+		index := math.Round(e.axes[j].indexAt(centre[j]))
+		b.lower[j] = min(b.lower[j], e.axes[j].positionOf(index-1))
+		b.upper[j] = max(b.upper[j], e.axes[j].positionOf(index+1))
+	}
+	return b
 }
 
 // squaredDistance is between two points, halfway between their two scales.

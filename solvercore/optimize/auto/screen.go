@@ -10,66 +10,117 @@ import (
 	"github.com/espalier-ops/espalier/solvercore/space"
 )
 
-// screen scores rows at one setting of the variables. A row is not judged as it stands there, but after
-// the step that would mend its constraints, with the slopes of the anchor's row standing in for its own.
-func (r *round) screen() []entrant {
-	const stepScale, longestStep, sweeps, violationPrice = 0.1, 0.4, 4, 5
-	anchor, whole := r.incumbent, r.whole()
+const (
+	// The window of screened rows is drawn afresh each time, so a large catalogue is covered over several
+	// screenings, and the shortlist keeps what they found.
+	minScreened, maxScreened = 1000, 8000
+	shortlisted              = 48
+)
+
+// screen scores rows at one position. A row is not judged as it stands there, but after the step that would
+// mend its constraints, with the slopes of the anchor's row standing in for its own.
+func (r *round) screen() []start {
+	if r.rowCount == 1 {
+		return nil
+	}
+	anchor := r.incumbent
 	if r.rng.IntN(3) == 0 {
 		anchor = r.leaders[r.rng.IntN(len(r.leaders))]
 	}
-	x, local := r.position(anchor.Design), sqp.NewLocal(len(r.outputs), len(r.relaxed))
-	r.setRow(r.point, anchor.Row)
-	r.setPosition(r.point, r.rates, x)
-	r.predict(stance{}, local)
-	model := sqp.NewQuadratic(len(r.outputs), r.equalities, len(x))
-	model.SetIdentity(stepScale)
-	model.SetBox(x, whole.lower, whole.upper, longestStep)
-	model.Prepare(local.Gradients)
-
-	view, window := stance{}, min(max(r.Catalog.Len()/12, leastScreened), mostScreened)
-	if r.rng.IntN(2) == 0 {
-		view, window = screeningHope, window/4
+	view, window := atMean, int(min(max(r.rowCount/12, minScreened), maxScreened))
+	if len(r.tables) > 3 {
+		window = minScreened // random rows of many tables are of little use
 	}
-	var entrants []entrant
+	if r.rng.IntN(2) == 0 {
+		view, window = screeningBound, window/4 // uncertainty costs more to compute
+	}
+	score := r.linearisedScore(r.rowOf(anchor.Design), r.position(anchor.Design), view)
+	scored := map[space.Row]bool{r.rowOf(r.incumbent.Design): true}
+	var starts []start
+	consider := func(rows []space.Row) {
+		for _, row := range rows {
+			if !scored[row] && float64(r.visits[row]) < r.Size()/r.rowCount {
+				starts = append(starts, score(row))
+			}
+			scored[row] = true
+		}
+		slices.SortStableFunc(starts, byScore)
+	}
+	consider(slices.Concat(r.someRows(window), r.state.Shortlist, r.singleChanges(r.rowOf(anchor.Design), window)))
+	if len(r.tables) > 2 && len(starts) > 0 {
+		// Coordinate descent reaches the rows that differ in many tables at once.
+		for _, k := range r.rng.Perm(len(r.tables)) {
+			consider(r.changesOf(starts[0].row, r.tables[k], 4*window/len(r.tables)))
+		}
+	}
+	r.state.Shortlist = nil
+	for _, s := range starts[:min(shortlisted, len(starts))] {
+		r.state.Shortlist = append(r.state.Shortlist, s.row)
+	}
+	return r.pick(starts)
+}
+
+func (r *round) linearisedScore(anchor space.Row, x []float64, view kappas) func(space.Row) start {
+	const stepScale, maxStep, sweeps, violationPrice = 0.1, 0.4, 4, 5
+	whole, local := r.whole(), sqp.NewLocal(r.functions(), len(x))
+	r.moveTo(anchor, x)
+	r.predict(atMean, local)
+	model := sqp.NewQuadratic(r.functions(), len(r.equalities), len(x))
+	model.SetIdentity(stepScale)
+	model.SetBox(x, whole.lower, whole.upper, maxStep)
+	model.Prepare(local.Gradients)
 	values := &sqp.Local{Values: local.Values}
-	for _, row := range r.rowsToScreen(anchor.Row, window) {
-		r.setRow(r.point, row)
+	return func(row space.Row) start {
+		r.moveToRow(row)
 		r.predict(view, values)
 		model.Forget()
 		step := model.Solve(values.Values, sweeps)
-		entrants = append(entrants, entrant{row, floats.AddTo(make([]float64, len(x)), x, step), whole, -model.Predicted(values.Values, violationPrice)})
+		return start{row, floats.AddTo(make([]float64, len(x)), x, step), whole, -model.Predicted(values.Values, violationPrice)}
 	}
-	slices.SortStableFunc(entrants, byScore)
-	r.state.Shortlist = nil
-	for _, e := range entrants[:min(shortlisted, len(entrants))] {
-		r.state.Shortlist = append(r.state.Shortlist, e.row)
-	}
-	return r.pick(entrants)
 }
 
 // pick takes the first of the screened rows, and some from further down, as the linearisation errs in the same way each time.
-func (r *round) pick(entrants []entrant) []entrant {
-	entrants = slices.DeleteFunc(entrants, func(e entrant) bool { return len(entrants) > quickSolves && r.rng.IntN(1+r.visits[e.row]) > 0 })
-	for i := quickSolves / 2; i < min(quickSolves, len(entrants)); i++ {
-		other := i + int(math.Pow(float64(len(entrants)-i), r.rng.Float64())) - 1
-		entrants[i], entrants[other] = entrants[other], entrants[i]
+func (r *round) pick(starts []start) []start {
+	starts = slices.DeleteFunc(starts, func(s start) bool { return len(starts) > quickSolves && r.rng.IntN(1+r.visits[s.row]) > 0 })
+	for i := quickSolves / 2; i < min(quickSolves, len(starts)); i++ {
+		other := i + int(math.Pow(float64(len(starts)-i), r.rng.Float64())) - 1
+		starts[i], starts[other] = starts[other], starts[i]
 	}
-	return entrants[:min(quickSolves, len(entrants))]
+	return starts[:min(quickSolves, len(starts))]
 }
 
-// rowsToScreen are the shortlist, the rows that differ from the anchor's in one table, and a random window.
-func (r *round) rowsToScreen(anchor, window int) []int {
-	rows := append(space.SampleRows(r.rng, r.Catalog.Len(), window), r.state.Shortlist...)
-	if tables := r.Catalog.Tables; len(tables) > 1 {
-		for t, table := range tables {
-			for _, part := range space.SampleRows(r.rng, table.Len(), window/len(tables)) {
-				rows = append(rows, r.Catalog.WithPart(anchor, t, part))
-			}
+func (r *round) someRows(count int) []space.Row {
+	var catalog space.Catalog
+	for _, t := range r.tables {
+		catalog.Tables = append(catalog.Tables, r.Catalog.Tables[t])
+	}
+	rows := catalog.Sample(r.rng, count)
+	if len(r.tables) == len(r.Catalog.Tables) {
+		return rows
+	}
+	for i, sampled := range rows {
+		rows[i] = space.Row{}
+		for k, t := range r.tables {
+			rows[i] = rows[i].With(t, sampled.Part(k))
 		}
 	}
-	slices.Sort(rows)
-	return slices.DeleteFunc(slices.Compact(rows), func(row int) bool {
-		return row == r.incumbent.Row || float64(r.visits[row]) >= r.Size()/float64(r.Catalog.Len())
-	})
+	return rows
+}
+
+// singleChanges are up to count rows that differ from the given one in one table.
+func (r *round) singleChanges(row space.Row, count int) (rows []space.Row) {
+	if len(r.tables) == 1 {
+		return nil
+	}
+	for _, t := range r.tables {
+		rows = append(rows, r.changesOf(row, t, count/len(r.tables))...)
+	}
+	return rows
+}
+
+func (r *round) changesOf(row space.Row, table, count int) (rows []space.Row) {
+	for _, part := range space.SampleIndexes(r.rng, r.Catalog.Tables[table].Len(), count) {
+		rows = append(rows, row.With(table, part))
+	}
+	return rows
 }

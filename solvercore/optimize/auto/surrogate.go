@@ -3,6 +3,7 @@ package auto
 import (
 	"cmp"
 	"math"
+	"math/rand/v2"
 	"runtime"
 	"slices"
 
@@ -10,55 +11,27 @@ import (
 
 	"github.com/espalier-ops/espalier/solvercore/optimize/gp"
 	"github.com/espalier-ops/espalier/solvercore/optimize/search"
+	"github.com/espalier-ops/espalier/solvercore/space"
 )
 
 const (
-	// mostPoints bounds what a model is fitted to, and so the cost of a proposal.
-	mostPoints = 320
-	// mostConstraints are modelled at once. Another joins them when it is violated.
-	mostConstraints = 32
-	// Parameters are learned again when the data have grown by this share, and by at least leastGrowth points.
+	// maxPoints bounds what a model is fitted to, and so the cost of a proposal.
+	maxPoints = 320
+	// Parameters are learned again when the data have grown by this share, and by at least minGrowth points.
 	growthShare = 0.12
-	leastGrowth = 3
+	minGrowth   = 3
 	// The first learning of a model's parameters takes more iterations than those that start from it.
 	firstIterations, laterIterations = 30, 12
+	// failureLimit is the highest prediction at which to try a design, between -1 for success and 1 for failure.
+	failureLimit = -0.3
 )
-
-// kind is what an output is to the search. Outputs are kept in this order.
-type kind int
-
-const (
-	cost kind = iota
-	failure
-	inequality
-	equality
-)
-
-// quantity is one of the numbers that a trial reports.
-type quantity struct {
-	Kind  kind `json:"kind"`
-	Index int  `json:"index"`
-}
-
-// of reports false if the trial does not have the quantity.
-func (q quantity) of(trial *search.Trial) (float64, bool) {
-	switch {
-	case q.Kind == failure && trial.Failed():
-		return 1, true
-	case q.Kind == failure:
-		return -1, true
-	case q.Kind == inequality && q.Index < len(trial.Constraints):
-		return trial.Constraints[q.Index], true
-	case q.Kind == equality && q.Index < len(trial.Equalities):
-		return trial.Equalities[q.Index], true
-	}
-	return trial.Cost, q.Kind == cost && !trial.Failed()
-}
 
 // fit is the outcome of learning from the first Trials of the history.
 type fit struct {
 	Trials  int       `json:"trials"`
 	Outputs []learned `json:"outputs"`
+	// Roughness is the largest of the models' typical errors, where they are judged without the point in question.
+	Roughness float64 `json:"roughness"`
 }
 
 type learned struct {
@@ -75,53 +48,67 @@ type output struct {
 	observed int
 }
 
-// surrogate is the models, the cost's first.
+// surrogate is the models.
 type surrogate struct {
 	*encoder
-	outputs    []*output
-	equalities int
-	tolerance  float64
-	// sizes holds each constraint's usual magnitude.
-	sizes map[quantity]float64
+	// outputs are the costs, then the inequalities with the failures first, and then the equalities.
+	outputs, costs, inequalities, equalities []*output
+	// front replaces the cost as the objective, if there are several.
+	front     *front
+	tolerance float64
+	// sizes and ruleSizes hold each constraint's and each rule's usual magnitude.
+	sizes     map[quantity]float64
+	ruleSizes []float64
 	// centre is the incumbent at the last learning, and reach the points' mean fourth power of distance from it.
 	centre gp.Point
 	reach  float64
-	// wariness is how many standard deviations are added to the failure model. It rises with the recent failures,
-	// since the other models learn nothing from a failure, and stay curious about the place.
-	wariness float64
-	// trials is how much of the history the models have seen.
-	trials int
-	// point and rates are scratch for queries.
+	// failureKappa is how many standard deviations are added to the failure model. It rises with the recent failures,
+	// since the other models learn nothing from a failure, and stay uncertain about the place.
+	failureKappa float64
+	// seen is how much of the history has been offered to the models, and modelled what they took.
+	seen     int
+	modelled []*search.Trial
+	pending  int
+
+	// The query: a row and a position, its point, and that point's derivatives by the position.
+	row          space.Row
+	x            []float64
 	point, rates gp.Point
 }
 
 // updateModels learns afresh when it is due, and otherwise only adds the new trials.
 func (s *Search) updateModels(history *search.History) {
 	f, trials := &s.state.Fit, history.Trials
-	if f.Trials == 0 || f.Trials > len(trials) || len(trials)-f.Trials >= growth(f.Trials) || f.misses(trials[f.Trials:]) {
+	if f.Trials == 0 || f.Trials > len(trials) || len(trials)-f.Trials >= growth(f.Trials) || f.misses(history) {
 		s.models = s.buildModels(history, len(trials), true)
 	} else if s.models == nil {
 		s.models = s.buildModels(history, f.Trials, false)
 	}
-	for _, trial := range trials[s.models.trials:] {
-		point := s.encoder.pointOf(trial.Design)
-		for _, o := range s.models.outputs {
+	m := s.models
+	for _, trial := range trials[m.seen:] {
+		point := m.pointOf(trial.Design)
+		for _, o := range m.outputs {
 			if value, has := o.of(trial); has {
-				o.Observe(point, value, s.models.remoteness(point))
+				o.Observe(point, value, m.remoteness(point))
 				o.observed++
 			}
 		}
+		m.modelled = append(m.modelled, trial)
 	}
-	s.models.trials = len(trials)
+	m.seen = len(trials)
 }
 
 func growth(trials int) int {
-	return max(int(growthShare*float64(min(trials, mostPoints))), leastGrowth)
+	return max(int(growthShare*float64(min(trials, maxPoints))), minGrowth)
 }
 
-// misses reports whether the trials broke something that has no model.
-func (f *fit) misses(trials []*search.Trial) bool {
-	return slices.ContainsFunc(worthModelling(trials), func(q quantity) bool { return f.parameters(q) == nil })
+// misses reports whether the new trials broke something that has no model, or turned earlier ones into failures.
+func (f *fit) misses(history *search.History) bool {
+	fresh := history.Trials[f.Trials:]
+	if !slices.ContainsFunc(history.Trials[:f.Trials], func(trial *search.Trial) bool { return !trial.Failed() }) {
+		return true
+	}
+	return slices.ContainsFunc(worthModelling(fresh, len(history.Aims())), func(q quantity) bool { return f.parameters(q) == nil })
 }
 
 func (f *fit) parameters(q quantity) []float64 {
@@ -133,142 +120,107 @@ func (f *fit) parameters(q quantity) []float64 {
 	return nil
 }
 
-// worthModelling lists the cost, the equalities, and whatever else the trials have violated, the latest first.
-func worthModelling(trials []*search.Trial) []quantity {
-	found := []quantity{{Kind: cost}}
-	add := func(q quantity) {
-		if len(found) <= mostConstraints && !slices.Contains(found, q) {
-			found = append(found, q)
-		}
-	}
-	for _, trial := range slices.Backward(trials) {
-		if trial.Failed() {
-			add(quantity{Kind: failure})
-		}
-		for k := range trial.Equalities {
-			add(quantity{equality, k})
-		}
-		for k, g := range trial.Constraints {
-			if g > 0 {
-				add(quantity{inequality, k})
-			}
-		}
-	}
-	slices.SortFunc(found, func(a, b quantity) int { return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Index, b.Index)) })
-	return found
-}
-
 // buildModels conditions the models on the first count trials, after learning their parameters if asked.
 func (s *Search) buildModels(history *search.History, count int, learn bool) *surrogate {
 	m := &surrogate{
-		encoder: s.encoder, tolerance: history.Tolerance, trials: count, sizes: usualSizes(history.Trials[:count]),
-		point: newPoint(s.encoder.width()), rates: newPoint(len(s.encoder.relaxed)),
+		encoder: s.encoder, tolerance: history.EqualityTolerance(), seen: count,
+		sizes: usualSizes(history.Trials[:count]), ruleSizes: ruleSizes(history.Space),
+		point: newPoint(s.encoder.width()), rates: newPoint(len(s.encoder.axes)),
 	}
-	trials, points := m.choosePoints(history.Trials[:count])
-	quantities := worthModelling(trials)
+	points := m.choosePoints(history.Trials[:count])
+	quantities := worthModelling(m.modelled, len(history.Aims()))
 	next := fit{Trials: count, Outputs: make([]learned, len(quantities))}
 	m.outputs = make([]*output, len(quantities))
 	var fitting errgroup.Group
 	fitting.SetLimit(runtime.GOMAXPROCS(0))
 	for i, q := range quantities {
-		if q.Kind == equality {
-			m.equalities++
-		}
 		fitting.Go(func() error {
-			data, parameters := m.dataOf(q, trials, points), s.state.Fit.parameters(q)
+			data, parameters := m.dataOf(q, points), s.state.Fit.parameters(q)
+			data.Noisy = history.Noisy
 			if parameters == nil {
 				parameters = gp.Learn(data, nil, firstIterations)
 			} else if learn {
 				parameters = gp.Learn(data, parameters, laterIterations)
 			}
-			model := gp.Condition(data, parameters, growth(count)+min(s.batchSize, mostExpected))
-			next.Outputs[i], m.outputs[i] = learned{q, parameters}, &output{quantity: q, Model: model, limit: model.Warp(0), observed: model.Len()}
-			if q.Kind == failure {
-				m.outputs[i].limit = model.Warp(failureLimit)
-			}
+			model := gp.Condition(data, parameters, growth(count)+maxPending)
+			next.Outputs[i] = learned{q, parameters}
+			m.outputs[i] = &output{quantity: q, Model: model, limit: model.Warp(0), observed: model.Len()}
 			return nil
 		})
 	}
 	_ = fitting.Wait() // none fails
+	for _, o := range m.outputs {
+		switch o.Kind {
+		case cost:
+			m.costs = append(m.costs, o)
+		case equality:
+			m.equalities = append(m.equalities, o)
+		default:
+			m.inequalities = append(m.inequalities, o)
+		}
+		if o.Kind == failure {
+			o.limit = o.Warp(failureLimit)
+		} else {
+			next.Roughness = max(next.Roughness, roughness(o.Model))
+		}
+	}
 	s.state.Fit = next
 	return m
 }
 
-// failureLimit is the highest prediction at which to try a design, between -1 for success and 1 for failure.
-const failureLimit = -0.3
+func ruleSizes(within *space.Space) (sizes []float64) {
+	const draws = 40
+	rng := rand.New(rand.NewPCG(1, 1))
+	for _, rule := range within.Rules {
+		magnitudes := make([]float64, draws)
+		for i := range magnitudes {
+			magnitudes[i] = math.Abs(rule.Excess(within.Random(rng)))
+		}
+		sizes = append(sizes, cmp.Or(upperQuartile(magnitudes), 1))
+	}
+	return sizes
+}
 
-func (m *surrogate) dataOf(q quantity, trials []*search.Trial, points []gp.Point) gp.Data {
+func (m *surrogate) dataOf(q quantity, points []gp.Point) gp.Data {
 	data := gp.Data{Inputs: m.inputs}
-	for i, trial := range trials {
+	for i, trial := range m.modelled {
 		if value, has := q.of(trial); has {
-			data.Points, data.Values = append(data.Points, points[i]), append(data.Values, value)
+			data.Points = append(data.Points, points[i])
+			data.Values = append(data.Values, value)
 			data.Remoteness = append(data.Remoteness, m.remoteness(points[i]))
 		}
 	}
 	return data
 }
 
+// remoteness is 0 with several objectives, where no one place matters most.
 func (m *surrogate) remoteness(p gp.Point) float64 {
 	distance := squaredDistance(p, m.centre)
 	return distance * distance / m.reach
 }
 
-// choosePoints returns the trials to fit to, in their order. Of a long history it keeps the best, the
-// latest, those nearest the incumbent, the best of other rows, and an even sample of the rest.
-func (m *surrogate) choosePoints(all []*search.Trial) (trials []*search.Trial, points []gp.Point) {
-	order := m.ranked(all)
-	m.centre, trials = m.pointOf(order[0].Design), all
-	if len(all) > mostPoints {
-		distances, chosen, rows := make(map[*search.Trial]float64, len(all)), map[*search.Trial]bool{}, map[int]bool{}
-		for _, trial := range all {
-			distances[trial] = squaredDistance(m.pointOf(trial.Design), m.centre)
-		}
-		fill := func(share float64, from []*search.Trial) {
-			for _, trial := range from {
-				if len(chosen) < int(share*mostPoints) {
-					chosen[trial] = true
-				}
-			}
-		}
-		fill(0.15, order)
-		fill(0.3, all[len(all)-mostPoints*3/20:])
-		fill(0.55, slices.SortedStableFunc(slices.Values(all), func(a, b *search.Trial) int { return cmp.Compare(distances[a], distances[b]) }))
-		fill(0.8, slices.DeleteFunc(order, func(trial *search.Trial) bool {
-			repeated := rows[trial.Row]
-			rows[trial.Row] = true
-			return repeated
-		}))
-		rest := slices.DeleteFunc(slices.Clone(all), func(trial *search.Trial) bool { return chosen[trial] })
-		for i, wanted := 0, mostPoints-len(chosen); i < wanted; i++ {
-			chosen[rest[i*len(rest)/wanted]] = true
-		}
-		trials = slices.DeleteFunc(slices.Clone(all), func(trial *search.Trial) bool { return !chosen[trial] })
-	}
-	m.reach = 1e-12
-	for _, trial := range trials {
-		points = append(points, m.pointOf(trial.Design))
-		m.reach += math.Pow(squaredDistance(points[len(points)-1], m.centre), 2) / float64(len(trials))
-	}
-	return trials, points
-}
-
 // anchorEqualities shifts each equality's model to be exact at a trial, since a tolerance can be finer than a fit.
 func (m *surrogate) anchorEqualities(trial *search.Trial) {
-	for _, o := range m.outputs[len(m.outputs)-m.equalities:] {
+	for _, o := range m.equalities {
 		if value, has := o.of(trial); has {
 			o.limit = o.Warp(0) + o.Mean(m.pointOf(trial.Design)) - o.Warp(value)
 		}
 	}
 }
 
-func (m *surrogate) expect(p gp.Point) {
+func (m *surrogate) addPending(p gp.Point) {
+	if m.pending == maxPending {
+		return
+	}
+	m.pending++
 	for _, o := range m.outputs {
 		o.Expect(p)
 	}
 }
 
-func (m *surrogate) forgetExpected() {
+func (m *surrogate) forgetPending() {
 	for _, o := range m.outputs {
 		o.Truncate(o.observed)
 	}
+	m.pending = 0
 }

@@ -126,8 +126,7 @@ type Rows struct {
 	Columns []Column
 	Width   int
 
-	catalog space.Catalog
-	blocks  []block
+	blocks []block
 }
 
 // block is one column's features, for each row of its table.
@@ -138,7 +137,7 @@ type block struct {
 
 // Encode fails if the catalogue lacks one of the columns.
 func Encode(columns []Column, catalog space.Catalog) (*Rows, error) {
-	rows := &Rows{Columns: columns, catalog: catalog}
+	rows := &Rows{Columns: columns}
 	for _, column := range columns {
 		table, source := find(catalog, column.Name)
 		isText := column.Hashed || column.Levels != nil
@@ -183,7 +182,8 @@ func find(catalog space.Catalog, name string) (int, *space.Column) {
 // appendCode puts two different texts about 0.7 apart, which is what typical numbers are at their furthest.
 func (c Column) appendCode(features []float64, text string) []float64 {
 	for _, level := range c.Levels {
-		if features = append(features, 0); level == text {
+		features = append(features, 0)
+		if level == text {
 			features[len(features)-1] = 0.5
 		}
 	}
@@ -200,11 +200,11 @@ func (c Column) appendCode(features []float64, text string) []float64 {
 }
 
 // Fill writes a row's features on both scales, into the first Width elements of each slice.
-func (r *Rows) Fill(row int, linear, logarithmic []float64) {
+func (r *Rows) Fill(row space.Row, linear, logarithmic []float64) {
 	at, table, part := 0, -1, 0
 	for _, b := range r.blocks {
 		if b.table != table {
-			table, part = b.table, r.catalog.Part(row, b.table)
+			table, part = b.table, row.Part(b.table)
 		}
 		for j := part * b.width; j < (part+1)*b.width; j++ {
 			linear[at], logarithmic[at] = b.linear[j], b.logarithmic[j]

@@ -26,7 +26,7 @@ func catalogOf(t *testing.T, texts ...string) (catalog space.Catalog) {
 func TestFeaturesOfAProduct(t *testing.T) {
 	rows := Of(catalogOf(t, "id,mass,same,maker\n1,1,5,A\n2,10,5,B\n3,100,5,A\n4,,5,A", "teeth\n0\n8"))
 	linear, logarithmic := make([]float64, rows.Width), make([]float64, rows.Width)
-	rows.Fill(3, linear, logarithmic)
+	rows.Fill(space.RowOf(1, 1), linear, logarithmic)
 	if !floats.EqualApprox(linear, []float64{9./99 - 0.5, 0, 0.5, 0.5}, 1e-12) || !floats.EqualApprox(logarithmic, []float64{0, 0, 0.5, 0.5}, 1e-12) {
 		t.Errorf("got %v and %v", linear, logarithmic)
 	}

@@ -16,6 +16,8 @@ type Data struct {
 	Values []float64
 	// Remoteness weighs a second noise term, which lets the model give up on far points to fit near ones.
 	Remoteness []float64
+	// Noisy says that the values are known to be. The fine term could otherwise be fitted to the noise.
+	Noisy bool
 }
 
 func (d Data) dimensions() int { return len(d.Points[0].Linear) }
@@ -42,8 +44,8 @@ func (m *Model) condition(data Data, parameters []float64, nearness *matrix) flo
 	return logDeterminant + m.setValues(data.Values, parameters[warpShape])
 }
 
-// leastVariance keeps the likelihood finite for constant data.
-const leastVariance = 1e-12
+// minVariance keeps the likelihood finite for constant data.
+const minVariance = 1e-12
 
 // setValues returns the part of the negative log likelihood that depends on the values.
 func (m *Model) setValues(values []float64, theta float64) float64 {
@@ -52,7 +54,7 @@ func (m *Model) setValues(values []float64, theta float64) float64 {
 	m.whitened, m.weights = m.whitened[:len(values)], m.weights[:0]
 	m.warp, logSlopes = newWarp(values, theta, m.whitened)
 	m.factor.forward(m.whitened[:cap(m.whitened)])
-	m.variance = floats.Dot(m.whitened, m.whitened)/n + leastVariance
+	m.variance = floats.Dot(m.whitened, m.whitened)/n + minVariance
 	return n/2*math.Log(m.variance) - logSlopes
 }
 
@@ -70,6 +72,9 @@ func newLearner(data Data) *learner {
 	l := &learner{
 		Data: data, Model: newModel(data.dimensions(), n), priors: priors(data.Inputs),
 		nearness: newMatrix(n, n), sensitivity: newMatrix(n, n), work: newMatrix(n, n),
+	}
+	if data.Noisy {
+		l.priors[logNoise], l.priors[logDetail] = noisyPrior, noisyDetailPrior
 	}
 	l.priors[warpShape].low, l.priors[warpShape].high = warpRange(data.Values)
 	return l

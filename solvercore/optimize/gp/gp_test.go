@@ -131,3 +131,18 @@ func TestExtremeValuesLeaveTheModelFinite(t *testing.T) {
 		}
 	}
 }
+
+func TestUnwarpInvertsWarp(t *testing.T) {
+	data := sample(20, rand.New(rand.NewPCG(1, 1)))
+	for _, theta := range []float64{-3, 0, 2} {
+		parameters := slices.Clone(someParameters)
+		parameters[warpShape] = theta
+		model := Condition(data, parameters, 0)
+		for _, warped := range []float64{-30, -2, 0, 1, 30} {
+			slope := fd.Derivative(model.Unwarp, warped, &fd.Settings{Formula: fd.Central})
+			if again := model.Warp(model.Unwarp(warped)); math.Abs(again-warped) > 1e-6 || math.Abs(model.UnwarpSlope(warped)/slope-1) > 1e-4 {
+				t.Errorf("with θ = %v, %v came back as %v, and its slope is %v, want %v", theta, warped, again, model.UnwarpSlope(warped), slope)
+			}
+		}
+	}
+}

@@ -53,6 +53,32 @@ func (m *Model) Len() int { return len(m.norms) }
 // Warp maps an observed value to the model's scale, on which the data have mean 0 and spread 1.
 func (m *Model) Warp(value float64) float64 { return m.warp.apply(value) }
 
+// Unwarp is the inverse of [Model.Warp].
+func (m *Model) Unwarp(warped float64) float64 {
+	value, _ := m.warp.invert(warped)
+	return value
+}
+
+// UnwarpSlope is the derivative of [Model.Unwarp].
+func (m *Model) UnwarpSlope(warped float64) float64 {
+	_, slope := m.warp.invert(warped)
+	return slope
+}
+
+// LeaveOneOutErrors are how far each point's value lies from what the other points predict, on the model's scale
+// (Rasmussen and Williams, Gaussian Processes for Machine Learning, equation 5.12).
+func (m *Model) LeaveOneOutErrors() []float64 {
+	m.solveWeights()
+	n := m.Len()
+	inverse := newMatrix(n, n)
+	m.factor.invert(inverse, newMatrix(n, n))
+	errors := make([]float64, n)
+	for i := range errors {
+		errors[i] = m.weights[i] / inverse.row(i)[i]
+	}
+	return errors
+}
+
 // Observe adds a point, within the capacity that the model was given. Remoteness is as in [Data].
 func (m *Model) Observe(p Point, value, remoteness float64) {
 	n := m.Len()
@@ -140,11 +166,11 @@ func (m *Model) Mean(p Point) float64 {
 	return local + constant + m.linear*floats.Dot(m.trend[:d], m.terms[:d]) + m.quadratic*floats.Dot(m.trend[d:2*d], m.terms[d:2*d])
 }
 
-// leastResidual keeps the deviation's gradient finite at an observed point.
-const leastResidual = 1e-13
+// minResidual keeps the deviation's gradient finite at an observed point.
+const minResidual = 1e-13
 
 // Deviation is the standard deviation of the noiseless value at the query.
-func (m *Model) Deviation() float64 { return math.Sqrt(m.variance * (m.residual() + leastResidual)) }
+func (m *Model) Deviation() float64 { return math.Sqrt(m.variance * (m.residual() + minResidual)) }
 
 // Gradient differentiates mean + κ·deviation at the query, for the last len(gradient) coordinates.
 // Rates holds the derivatives of their two positions. Unless κ is 0, pass what [Model.Deviation] has just returned.

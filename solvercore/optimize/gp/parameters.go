@@ -27,6 +27,9 @@ const (
 // prior is a normal distribution cut off at two bounds.
 type prior struct{ mean, spread, low, high float64 }
 
+// These replace the usual priors for noisy data.
+var noisyPrior, noisyDetailPrior = prior{-5, 3, -20, 2}, prior{-10, 2, -26, 0}
+
 // priors lets the inputs share what they have in common, so that a few points go a long way.
 func priors(inputs []Input) []prior {
 	weight := -0.5 * math.Log(float64(max(len(inputs), 1))/2)

@@ -52,8 +52,8 @@ func newWarp(values []float64, theta float64, warped []float64) (w warp, logSlop
 	return w, logSlopes - float64(len(values))*math.Log(w.spread)
 }
 
-// farthest bounds a warped value, so that one wild observation cannot overflow the arithmetic.
-const farthest = 1e3
+// maxWarped bounds a warped value, so that one wild observation cannot overflow the arithmetic.
+const maxWarped = 1e3
 
 func (w warp) apply(value float64) float64 {
 	excess := w.growth * ((value/2 - w.low/2) / w.halfSpan)
@@ -61,11 +61,23 @@ func (w warp) apply(value float64) float64 {
 	if 1+excess < w.knee {
 		t = math.Log(w.knee) + (1+excess)/w.knee - 1
 	}
-	return min(max((t/w.theta-w.mean)/w.spread, -farthest), farthest)
+	return min(max((t/w.theta-w.mean)/w.spread, -maxWarped), maxWarped)
+}
+
+// invert returns the value whose image is given, and the value's derivative by it.
+func (w warp) invert(warped float64) (value, slope float64) {
+	const maxExponent = 300
+	t := min(w.theta*(warped*w.spread+w.mean), maxExponent)
+	excess, byT := math.Expm1(t), math.Exp(t)
+	if byT < w.knee {
+		excess, byT = w.knee*(t-math.Log(w.knee)+1)-1, w.knee
+	}
+	perExcess := 2 * w.halfSpan / w.growth
+	return w.low + perExcess*excess, perExcess * byT * w.theta * w.spread
 }
 
 // warpRange gives the bounds on θ for these values.
-func warpRange(values []float64) (least, most float64) {
+func warpRange(values []float64) (low, high float64) {
 	distinct := slices.Compact(slices.Sorted(slices.Values(values)))
 	last := len(distinct) - 1
 	if len(distinct) < minDistinct {

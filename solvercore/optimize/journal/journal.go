@@ -24,7 +24,7 @@ import (
 )
 
 const (
-	formatVersion = 1
+	formatVersion = 2
 	suffix        = ".jsonl"
 	// An attempt merges its small segments when they reach either of these.
 	mergeCount = 256
@@ -39,15 +39,24 @@ type Record struct {
 	Response evaluate.Response `json:"response"`
 }
 
-// Plan is a batch, and the method's state after proposing it.
+// Task is a design that has been given a number and a seed.
+type Task struct {
+	ID   int   `json:"id"`
+	Seed int64 `json:"seed"`
+	space.Design
+}
+
+// Plan is the state of a search after a proposal.
 type Plan struct {
-	// First is the ID of the batch's first design. The others follow on.
-	First   int            `json:"first"`
-	Designs []space.Design `json:"designs"`
-	// Setting identifies what the designs and the state refer to: the catalogue and the imported evaluations.
-	Setting   string          `json:"setting"`
-	BatchSize int             `json:"batchSize"`
-	State     json.RawMessage `json:"state,omitempty"`
+	// Next is the first ID that has not been given out.
+	Next int `json:"next"`
+	// Awaited are the tasks that had no record yet.
+	Awaited []Task `json:"awaited"`
+	// Setting identifies what the designs and the state refer to: the catalogue, the goal and the imported evaluations.
+	Setting   string `json:"setting"`
+	BatchSize int    `json:"batchSize"`
+	// State is the method's.
+	State json.RawMessage `json:"state,omitempty"`
 }
 
 // entry is one line. It has one of its fields.

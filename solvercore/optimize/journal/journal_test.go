@@ -5,6 +5,7 @@ import (
 
 	"github.com/espalier-ops/espalier/solvercore/evaluate"
 	"github.com/espalier-ops/espalier/solvercore/input"
+	"github.com/espalier-ops/espalier/solvercore/space"
 	"github.com/espalier-ops/espalier/solvercore/store"
 )
 
@@ -16,7 +17,7 @@ func TestMergingKeepsEveryRecordAndTheLatestPlan(t *testing.T) {
 	const count = mergeCount + 3
 	writer := NewWriter(folder)
 	for id := 1; id <= count; id++ {
-		plan := &Plan{First: id}
+		plan := &Plan{Next: id}
 		if id > mergeCount-2 {
 			plan = nil
 		}
@@ -25,17 +26,25 @@ func TestMergingKeepsEveryRecordAndTheLatestPlan(t *testing.T) {
 		}
 	}
 	names, _ := folder.List(t.Context(), "")
-	contents, err := Read(t.Context(), folder)
-	if err != nil || len(names) != 4 || len(contents.Records) != count || contents.Plan.First != mergeCount-2 {
+	contents, err := Read(t.Context(), folder, space.Catalog{}, 0)
+	if err != nil || len(names) != 4 || len(contents.Records) != count || contents.Plan.Next != mergeCount-2 {
 		t.Errorf("%d segments hold %d records and %+v (%v)", len(names), len(contents.Records), contents.Plan, err)
 	}
 }
 
 func FuzzParseSegment(f *testing.F) {
 	f.Add([]byte("{\"formatVersion\":1}\n{\"plan\":{\"first\":1}}\n{\"evaluation\":{\"request\":{\"id\":1}}}\n{\"eval"))
+	f.Add([]byte(`{"formatVersion":2}` + "\n" + `{"plan":{"next":3,"awaited":[{"id":2,"row":"1.2"}]}}`))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if _, err := parseSegment("segment", data); err != nil && !input.IsError(err) {
+		segment, err := parseSegment("segment", data)
+		if err != nil && !input.IsError(err) {
 			t.Error(err)
+		}
+		for _, plan := range segment.old {
+			plan.upgraded(space.Catalog{}, 0)
+		}
+		if sound, doubtful := splitOutages(segment.records); len(sound)+len(doubtful) != len(segment.records) {
+			t.Errorf("%d records became %d and %d", len(segment.records), len(sound), len(doubtful))
 		}
 	})
 }

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/espalier-ops/espalier/solvercore/input"
+	"github.com/espalier-ops/espalier/solvercore/space"
 	"github.com/espalier-ops/espalier/solvercore/store"
 )
 
@@ -21,31 +22,76 @@ const relistings = 5
 
 // Contents is what a journal holds.
 type Contents struct {
-	// Records are sorted by ID. One may appear more than once.
+	// Records have distinct IDs, and are sorted by them.
 	Records []Record
+	// Doubtful are failures from version 1 that an outage may have caused. They should be evaluated again.
+	Doubtful []Record
 	// Plan is the latest, or nil.
 	Plan *Plan
 	// Damaged counts the lines that could not be read.
 	Damaged int
 }
 
-// Read reads every segment. A journal that does not exist is empty.
-func Read(ctx context.Context, folder *store.Dir) (contents Contents, err error) {
-	for range relistings {
-		if contents, err = readListed(ctx, folder); !errors.Is(err, fs.ErrNotExist) {
-			break
-		}
-	}
-	return contents, err
+// segment is what one file holds.
+type segment struct {
+	version int
+	records []Record
+	plans   []*Plan
+	old     []*oldPlan
+	damaged int
 }
 
-func readListed(ctx context.Context, folder *store.Dir) (Contents, error) {
-	names, err := folder.List(ctx, "")
+// Read reads every segment. A journal that does not exist is empty. The catalogue and the search's seed serve to upgrade version 1.
+func Read(ctx context.Context, folder *store.Dir, catalog space.Catalog, seed int64) (Contents, error) {
+	segments, err := readListed(ctx, folder)
+	for tries := 1; errors.Is(err, fs.ErrNotExist) && tries < relistings; tries++ {
+		segments, err = readListed(ctx, folder)
+	}
 	if err != nil {
 		return Contents{}, err
 	}
+	var all Contents
+	var old []Record
+	for _, s := range segments {
+		all.Damaged += s.damaged
+		if s.version == 1 {
+			old = append(old, s.records...)
+		} else {
+			all.Records = append(all.Records, s.records...)
+		}
+		for _, plan := range s.old {
+			s.plans = append(s.plans, plan.upgraded(catalog, seed))
+		}
+		for _, plan := range s.plans {
+			if plan != nil && (all.Plan == nil || plan.Next > all.Plan.Next) {
+				all.Plan = plan
+			}
+		}
+	}
+	sound, doubtful := splitOutages(sortedByID(old))
+	all.Records = sortedByID(append(all.Records, sound...))
+	all.Doubtful = slices.DeleteFunc(doubtful, func(record Record) bool {
+		_, repeated := slices.BinarySearchFunc(all.Records, record, compareIDs)
+		return repeated
+	})
+	return all, nil
+}
+
+func compareIDs(a, b Record) int { return cmp.Compare(a.Request.ID, b.Request.ID) }
+
+// sortedByID keeps the first record of each ID.
+func sortedByID(records []Record) []Record {
+	slices.SortStableFunc(records, compareIDs)
+	return slices.CompactFunc(records, func(a, b Record) bool { return compareIDs(a, b) == 0 })
+}
+
+func readListed(ctx context.Context, folder *store.Dir) ([]segment, error) {
+	names, err := folder.List(ctx, "")
+	if err != nil {
+		return nil, err
+	}
 	names = slices.DeleteFunc(names, func(name string) bool { return !strings.HasSuffix(name, suffix) })
-	segments := make([]Contents, len(names))
+	segments := make([]segment, len(names))
 	reading, ctx := errgroup.WithContext(ctx)
 	reading.SetLimit(parallelCalls)
 	for i, name := range names {
@@ -57,38 +103,29 @@ func readListed(ctx context.Context, folder *store.Dir) (Contents, error) {
 			return err
 		})
 	}
-	if err := reading.Wait(); err != nil {
-		return Contents{}, err
-	}
-	var all Contents
-	for _, segment := range segments {
-		all.Records, all.Damaged = append(all.Records, segment.Records...), all.Damaged+segment.Damaged
-		all.offer(segment.Plan)
-	}
-	slices.SortStableFunc(all.Records, func(a, b Record) int { return cmp.Compare(a.Request.ID, b.Request.ID) })
-	return all, nil
+	return segments, reading.Wait()
 }
 
-func (c *Contents) offer(plan *Plan) {
-	if plan != nil && (c.Plan == nil || plan.First > c.Plan.First) {
-		c.Plan = plan
-	}
-}
-
-func parseSegment(name string, data []byte) (Contents, error) {
-	var segment Contents
+func parseSegment(name string, data []byte) (segment, error) {
+	var s segment
 	for line := range bytes.Lines(data) {
 		var e entry
 		switch err := json.Unmarshal(line, &e); {
 		case err != nil:
-			segment.Damaged++
+			s.damaged++
 		case e.FormatVersion > formatVersion:
-			return Contents{}, input.CheckVersion(name, e.FormatVersion, formatVersion)
+			return segment{}, input.CheckVersion(name, e.FormatVersion, formatVersion)
+		case e.FormatVersion > 0:
+			s.version = e.FormatVersion
 		case e.Record != nil:
-			segment.Records = append(segment.Records, *e.Record)
-		default:
-			segment.offer(e.Plan)
+			s.records = append(s.records, *e.Record)
+		case e.Plan != nil && s.version == 1:
+			var old struct{ Plan oldPlan }
+			_ = json.Unmarshal(line, &old) // a damaged one is dropped when it is upgraded
+			s.old = append(s.old, &old.Plan)
+		case e.Plan != nil:
+			s.plans = append(s.plans, e.Plan)
 		}
 	}
-	return segment, nil
+	return s, nil
 }

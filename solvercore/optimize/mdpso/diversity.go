@@ -7,15 +7,15 @@ import (
 )
 
 // diversityConstants are γc0, γmin and λ, at the values of the authors' implementation.
-type diversityConstants struct{ strongest, weakest, boxSide float64 }
+type diversityConstants struct{ max, min, boxSide float64 }
 
 var (
-	withoutConstraints = diversityConstants{strongest: 0.5, weakest: 1e-10, boxSide: 0.25}
-	withConstraints    = diversityConstants{strongest: 2, weakest: 1e-5, boxSide: 0.1}
+	withoutConstraints = diversityConstants{max: 0.5, min: 1e-10, boxSide: 0.25}
+	withConstraints    = diversityConstants{max: 2, min: 1e-5, boxSide: 0.1}
 )
 
-// strongestDiscrete is γd0.
-const strongestDiscrete = 0.5
+// maxDiscrete is γd0.
+const maxDiscrete = 0.5
 
 // pressure is how hard the swarm is pushed apart.
 type pressure struct {
@@ -58,10 +58,10 @@ func diversityPressure(positions [][]float64, leader []float64, axes []space.Var
 	free = max(free, 1)
 	correction := math.Pow(constants.boxSide*float64(len(positions)+1)/float64(crowd+1), 1/free)
 	diversity := correction * math.Exp(logSpread/free)
-	result := pressure{continuous: constants.strongest * math.Pow(constants.weakest, diversity*diversity), discrete: spread}
+	result := pressure{continuous: constants.max * math.Pow(constants.min, diversity*diversity), discrete: spread}
 	for j, axis := range axes {
 		diversity := correction * spread[j]
-		result.discrete[j] = strongestDiscrete * math.Pow(axis.Levels(), -diversity*diversity)
+		result.discrete[j] = maxDiscrete * math.Pow(axis.Levels(), -diversity*diversity)
 	}
 	return result
 }

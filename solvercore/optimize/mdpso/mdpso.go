@@ -36,7 +36,7 @@ const (
 )
 
 // RowChooser picks a row for a particle that has moved to new values. The design has the particle's last row.
-type RowChooser func(design space.Design, bestRow int, rng *rand.Rand) int
+type RowChooser func(design space.Design, bestRow space.Row, rng *rand.Rand) space.Row
 
 // Settings adjust a swarm. Zeros give the defaults.
 type Settings struct {
@@ -89,7 +89,7 @@ func New(problem search.Problem, settings Settings) *Swarm {
 func (s *Swarm) State() any { return &s.state }
 
 // Propose implements [search.Method].
-func (s *Swarm) Propose(ctx context.Context, history *search.History) ([]space.Design, error) {
+func (s *Swarm) Propose(ctx context.Context, history *search.History, _ int) ([]space.Design, error) {
 	if s.hasStalled(history) {
 		return nil, search.ErrStalled
 	}
@@ -128,7 +128,7 @@ func (s *Swarm) hasStalled(history *search.History) bool {
 		record = history.Find(*s.state.Record)
 	}
 	gained := func(before, now float64) bool { return before-now > stallChange*math.Abs(before) }
-	if record == nil || gained(record.Violation, best.Violation) || gained(record.Cost, best.Cost) {
+	if record == nil || gained(record.Violation, best.Violation) || gained(record.Cost(), best.Cost()) {
 		s.state.Record, s.state.Stalled = &best.Design, 0
 	} else {
 		s.state.Stalled++
@@ -140,7 +140,7 @@ func (s *Swarm) hasStalled(history *search.History) bool {
 func (s *Swarm) scatter(history *search.History, rng *rand.Rand) {
 	s.state.Particles = nil
 	for _, position := range space.LatinHypercube(rng, s.settings.Particles, len(s.axes)) {
-		design := s.designAt(position, rng.IntN(s.problem.Catalog.Len()), history, rng)
+		design := s.designAt(position, s.problem.Catalog.Random(rng), history, rng)
 		s.state.Particles = append(s.state.Particles, particle{At: design, Best: design, Velocity: make([]float64, len(s.axes))})
 	}
 }
@@ -151,7 +151,7 @@ func (s *Swarm) move(history *search.History, rng *rand.Rand) {
 		positions[i] = s.position(p.At)
 	}
 	leader := s.position(history.Best.Design)
-	gamma := diversityPressure(positions, leader, s.axes, history.Constraints+history.Equalities > 0)
+	gamma := diversityPressure(positions, leader, s.axes, len(history.Best.Constraints)+len(history.Best.Equalities) > 0)
 	for i, x := range positions {
 		p := &s.state.Particles[i]
 		if now, best := history.Find(p.At), history.Find(p.Best); now != nil && (best == nil || beats(now, best, rng)) {
@@ -161,10 +161,11 @@ func (s *Swarm) move(history *search.History, rng *rand.Rand) {
 		for j, axis := range s.axes {
 			velocity := inertia*p.Velocity[j] + attraction*rng.Float64()*(own[j]-x[j]) +
 				attraction*rng.Float64()*(leader[j]-x[j]) + gamma.continuous*rng.Float64()*(x[j]-leader[j])
-			if next[j] = min(max(x[j]+velocity, 0), 1); next[j] != x[j]+velocity {
+			next[j] = min(max(x[j]+velocity, 0), 1)
+			if next[j] != x[j]+velocity {
 				next[j] += rng.Float64() * (x[j] - next[j]) // a swarm that all sits on a bound could never leave it
 			}
-			if axis.Integer && rng.Float64() < gamma.discrete[j] {
+			if axis.Discrete() && rng.Float64() < gamma.discrete[j] {
 				next[j] = eitherNeighbour(axis, next[j], rng)
 			}
 		}
@@ -182,23 +183,23 @@ func beats(a, b *search.Trial, rng *rand.Rand) bool {
 
 // eitherNeighbour picks one of the two allowed values around a position, with equal chance.
 func eitherNeighbour(axis space.Variable, position float64, rng *rand.Rand) float64 {
-	below := axis.At(position)
-	if axis.Unit(below) > position {
+	below := math.Round(axis.Index(axis.At(position)))
+	if axis.Unit(axis.Level(below)) > position {
 		below--
 	}
-	below = max(min(below, axis.Max-1), axis.Min)
-	return axis.Unit(min(below+float64(rng.IntN(2)), axis.Max))
+	below = max(min(below, axis.Levels()-2), 0)
+	return axis.Unit(axis.Level(below + float64(rng.IntN(2))))
 }
 
 func (s *Swarm) position(design space.Design) []float64 {
 	position := s.problem.Unit(design)
 	for t, axis := range s.axes[len(position):] {
-		position = append(position, axis.Unit(float64(s.problem.Catalog.Part(design.Row, t))))
+		position = append(position, axis.Unit(float64(design.Row.Part(t))))
 	}
 	return position
 }
 
-func (s *Swarm) designAt(position []float64, row int, history *search.History, rng *rand.Rand) space.Design {
+func (s *Swarm) designAt(position []float64, row space.Row, history *search.History, rng *rand.Rand) space.Design {
 	design := s.problem.At(row, position)
 	if s.settings.ChooseRow != nil {
 		if history.Best != nil {
@@ -207,7 +208,8 @@ func (s *Swarm) designAt(position []float64, row int, history *search.History, r
 		design.Row = s.settings.ChooseRow(design, row, rng)
 	}
 	for j := len(design.Values); j < len(s.axes); j++ {
-		design.Row = s.problem.Catalog.WithPart(design.Row, j-len(design.Values), int(s.axes[j].At(position[j])))
+		design.Row = design.Row.With(j-len(design.Values), int(s.axes[j].At(position[j])))
 	}
+	design, _ = s.problem.Repair(design, rng) // a batch refuses one that still breaks a rule
 	return design
 }

@@ -23,7 +23,7 @@ const (
 	Log      Transform = "log"
 	Log10x   Transform = "log10x"
 	Log1000x Transform = "log1000x"
-	// Exponential is 1 − exp(−(E − least)/(median − least)).
+	// Exponential is 1 − exp(−(E − lowest)/(median − lowest)).
 	Exponential Transform = "exponential"
 )
 
@@ -36,7 +36,7 @@ func energyOf(trials []*search.Trial, transform Transform) func(*search.Trial) f
 	var costs, violations, energies []float64
 	for _, trial := range trials {
 		if !trial.Failed() {
-			costs = append(costs, trial.Cost)
+			costs = append(costs, trial.Cost())
 		}
 		if !trial.Failed() && trial.Violation > 0 {
 			violations = append(violations, trial.Violation)
@@ -48,22 +48,22 @@ func energyOf(trials []*search.Trial, transform Transform) func(*search.Trial) f
 	}
 	for _, trial := range trials {
 		if !trial.Failed() {
-			energies = append(energies, trial.Cost+price*trial.Violation)
+			energies = append(energies, trial.Cost()+price*trial.Violation)
 		}
 	}
-	least, most := slices.Min(energies), slices.Max(energies)
-	typical, shift := max(median(energies)-least, 1e-12), 0.0
-	if least <= 0 {
-		shift = typical/10 - least
+	lowest, highest := slices.Min(energies), slices.Max(energies)
+	typical, shift := max(median(energies)-lowest, 1e-12), 0.0
+	if lowest <= 0 {
+		shift = typical/10 - lowest
 	}
 	return func(trial *search.Trial) float64 {
-		energy := most + typical
+		energy := highest + typical
 		if !trial.Failed() {
-			energy = trial.Cost + price*trial.Violation
+			energy = trial.Cost() + price*trial.Violation
 		}
 		switch transform {
 		case Linear:
-			return 1000 * (energy - least) / max(most-least, typical)
+			return 1000 * (energy - lowest) / max(highest-lowest, typical)
 		case Log:
 			return math.Log(energy + shift)
 		case Log10x:
@@ -71,7 +71,7 @@ func energyOf(trials []*search.Trial, transform Transform) func(*search.Trial) f
 		case Log1000x:
 			return 1000 * math.Log(energy+shift)
 		case Exponential:
-			return -math.Expm1((least - energy) / typical)
+			return -math.Expm1((lowest - energy) / typical)
 		}
 		return energy
 	}

@@ -9,10 +9,10 @@ import (
 )
 
 const (
-	// A context with fewer rows than leastShared is pooled with others into graphs of mixed contexts.
-	leastShared = 3
-	// A context with more rows than mostNodes is split.
-	mostNodes = 300
+	// A context with fewer rows than minShared is pooled with others into graphs of mixed contexts.
+	minShared = 3
+	// A context with more rows than maxNodes is split.
+	maxNodes = 300
 )
 
 // group sorts trials into graphs: those that share their variables' values form one.
@@ -28,7 +28,7 @@ func group(trials []*search.Trial, rng *rand.Rand) (graphs [][]*search.Trial) {
 	}
 	var pooled []*search.Trial
 	for _, context := range contexts {
-		if len(context) < leastShared || len(context) > mostNodes || len(contexts) == 1 {
+		if len(context) < minShared || len(context) > maxNodes || len(contexts) == 1 {
 			pooled = append(pooled, context...)
 		} else {
 			graphs = append(graphs, context)

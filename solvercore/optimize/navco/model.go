@@ -86,7 +86,7 @@ func (r *Recommender) Model() *Model { return r.model }
 // inputSpread brings a uniform input's standard deviation near 1.
 const inputSpread = 3
 
-func (r *Recommender) rowFeatures(row int) []float32 {
+func (r *Recommender) rowFeatures(row space.Row) []float32 {
 	linear, logarithmic := make([]float64, r.rows.Width), make([]float64, r.rows.Width)
 	r.rows.Fill(row, linear, logarithmic)
 	features, at := make([]float32, max(r.rows.Width, 1)), 0
@@ -118,7 +118,7 @@ func (r *Recommender) predict(graph []node) flows {
 }
 
 // Potentials implements [Ranker].
-func (r *Recommender) Potentials(rows []int, values []float64) (potentials []float64, curl float64) {
+func (r *Recommender) Potentials(rows []space.Row, values []float64) (potentials []float64, curl float64) {
 	graph, context := make([]node, len(rows)), r.contextFeatures(values)
 	for i, row := range rows {
 		graph[i] = node{row: r.rowFeatures(row), context: context}

@@ -30,7 +30,7 @@ const (
 	// swarm's best row, and another share the network's best other row.
 	leaderShare, rivalShare = 0.25, 0.15
 	// A row that has had this many chances without taking the lead is passed over half the time.
-	patience = 10
+	halvingChances = 10
 
 	streamSample = 10
 )
@@ -38,7 +38,7 @@ const (
 // Ranker orders rows for a setting of the variables.
 type Ranker interface {
 	// Potentials are lowest for the best row. Curl is the share of the pairwise flows that they leave unexplained.
-	Potentials(rows []int, values []float64) (potentials []float64, curl float64)
+	Potentials(rows []space.Row, values []float64) (potentials []float64, curl float64)
 }
 
 // Settings adjust the search. Zeros give the defaults.
@@ -68,8 +68,8 @@ type state struct {
 	Validation *Metrics `json:"validation"`
 	Distrusted int      `json:"distrusted"`
 	// Chances counts how often each row was recommended against the swarm's best.
-	Chances map[int]int `json:"chances"`
-	Swarm   any         `json:"swarm"`
+	Chances map[space.Row]int `json:"chances"`
+	Swarm   any               `json:"swarm"`
 }
 
 // New returns a search that has not started.
@@ -79,7 +79,7 @@ func New(problem search.Problem, settings Settings) *Search {
 	s := &Search{problem: problem, settings: settings, ranker: settings.Ranker}
 	settings.Swarm.ChooseRow = s.recommend
 	s.swarm = mdpso.New(problem, settings.Swarm)
-	s.state.Swarm, s.state.Chances = s.swarm.State(), map[int]int{}
+	s.state.Swarm, s.state.Chances = s.swarm.State(), map[space.Row]int{}
 	if recommender, isTrained := s.ranker.(*Recommender); isTrained {
 		s.state.Validation = &recommender.model.Validation
 	}
@@ -103,7 +103,7 @@ func (s *Search) TrainingEvaluations() int {
 }
 
 // Propose implements [search.Method]. Its first batch is the training set.
-func (s *Search) Propose(ctx context.Context, history *search.History) ([]space.Design, error) {
+func (s *Search) Propose(ctx context.Context, history *search.History, count int) ([]space.Design, error) {
 	if s.ranker == nil && s.TrainingEvaluations() > 0 {
 		if !s.state.Sampled {
 			s.state.Sampled = true
@@ -115,7 +115,7 @@ func (s *Search) Propose(ctx context.Context, history *search.History) ([]space.
 			return nil, err
 		}
 	}
-	return s.swarm.Propose(ctx, history)
+	return s.swarm.Propose(ctx, history, count)
 }
 
 // sample pairs Latin-hypercube contexts with random subgraphs, as many as the history falls short by.
@@ -123,14 +123,15 @@ func (s *Search) Propose(ctx context.Context, history *search.History) ([]space.
 func (s *Search) sample(history *search.History) []space.Design {
 	rng, rows := search.Stream(s.settings.Swarm.Seed, streamSample, 0), s.settings.SubgraphRows
 	contexts := space.LatinHypercube(rng, max(s.settings.Contexts-len(history.Trials)/rows, 0), len(s.problem.Variables))
-	subgraphs := make([][]int, len(contexts))
+	subgraphs := make([][]space.Row, len(contexts))
 	for i := range subgraphs {
-		subgraphs[i] = space.SampleRows(rng, s.problem.Catalog.Len(), rows)
+		subgraphs[i] = s.problem.Catalog.Sample(rng, rows)
 	}
 	batch := history.NewBatch()
 	for turn := range rows {
 		for i, position := range contexts {
-			batch.Add(s.problem.At(subgraphs[i][turn], position))
+			design, _ := s.problem.Repair(s.problem.At(subgraphs[i][turn], position), rng)
+			batch.Add(design)
 		}
 	}
 	return batch.Designs
@@ -150,8 +151,8 @@ func (s *Search) train(ctx context.Context, history *search.History) error {
 }
 
 // recommend ranks a subgraph of the particle's row, the swarm's best row and random others.
-func (s *Search) recommend(design space.Design, bestRow int, rng *rand.Rand) int {
-	rows := space.SampleRows(rng, s.problem.Catalog.Len(), s.settings.SubgraphRows)
+func (s *Search) recommend(design space.Design, bestRow space.Row, rng *rand.Rand) space.Row {
+	rows := s.problem.Catalog.Sample(rng, s.settings.SubgraphRows)
 	luck := rng.Float64()
 	if luck < leaderShare {
 		return bestRow
@@ -159,7 +160,7 @@ func (s *Search) recommend(design space.Design, bestRow int, rng *rand.Rand) int
 	if s.ranker == nil {
 		return rows[0]
 	}
-	for _, kept := range []int{design.Row, bestRow} {
+	for _, kept := range []space.Row{design.Row, bestRow} {
 		if !slices.Contains(rows, kept) {
 			rows = append(rows, kept)
 		}
@@ -176,7 +177,7 @@ func (s *Search) recommend(design space.Design, bestRow int, rng *rand.Rand) int
 		if row == bestRow && luck >= leaderShare+rivalShare {
 			break
 		}
-		if row != bestRow && rng.Float64()*(1+float64(s.state.Chances[row])/patience) < 1 {
+		if row != bestRow && rng.Float64()*(1+float64(s.state.Chances[row])/halvingChances) < 1 {
 			s.state.Chances[row]++
 			return row
 		}

@@ -30,7 +30,7 @@ func valley(tb testing.TB) *search.History {
 	problem := search.Problem{Space: &space.Space{Catalog: space.Catalog{Tables: []*space.Table{table}}, Variables: []space.Variable{{Name: "x", Max: 11}}}}
 	history := search.NewHistory(problem)
 	for _, design := range New(problem, Settings{Contexts: 40, SubgraphRows: 8}).sample(history) {
-		history.Add(design, evaluate.Response{Objective: math.Abs(float64(design.Row) - design.Values[0])})
+		history.Add(search.Evaluation{Design: design, Response: evaluate.Response{Objective: math.Abs(float64(design.Row.Part(0)) - design.Values[0])}})
 	}
 	return history
 }
@@ -44,7 +44,12 @@ func trained(tb testing.TB, history *search.History, settings Training) *Recomme
 	return r
 }
 
-var allRows = []int{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11}
+var allRows = func() (rows []space.Row) {
+	for part := range 12 {
+		rows = append(rows, space.RowOf(part))
+	}
+	return rows
+}()
 
 func TestTheBestRowFollowsTheContext(t *testing.T) {
 	history := valley(t)
@@ -105,7 +110,7 @@ func TestLossGradientsMatchFiniteDifferences(t *testing.T) {
 func TestTransformsKeepTheOrder(t *testing.T) {
 	var trials []*search.Trial
 	for _, response := range []evaluate.Response{{Objective: -5}, {Objective: 3}, {Objective: -9, Constraints: []float64{2}}, {Error: "crashed"}} {
-		trials = append(trials, new(search.Problem{}.Judge(space.Design{}, response)))
+		trials = append(trials, &search.Trial{Outcome: evaluate.Goal{}.Judge(response, evaluate.Shape{})})
 	}
 	for _, transform := range []Transform{Raw, Linear, Log, Log10x, Log1000x, Exponential} {
 		energy := energyOf(trials, transform)
@@ -120,9 +125,9 @@ func TestTransformsKeepTheOrder(t *testing.T) {
 // cyclicRanker would always recommend row 0, but its flows run in circles.
 type cyclicRanker struct{}
 
-func (cyclicRanker) Potentials(rows []int, _ []float64) (potentials []float64, curl float64) {
+func (cyclicRanker) Potentials(rows []space.Row, _ []float64) (potentials []float64, curl float64) {
 	for _, row := range rows {
-		potentials = append(potentials, float64(row))
+		potentials = append(potentials, float64(row.Part(0)))
 	}
 	return potentials, 0.5
 }
@@ -130,7 +135,7 @@ func (cyclicRanker) Potentials(rows []int, _ []float64) (potentials []float64, c
 func TestAHighCurlIsDistrusted(t *testing.T) {
 	s, rng, zeros := New(valley(t).Problem, Settings{Ranker: cyclicRanker{}}), rand.New(rand.NewPCG(1, 1)), 0
 	for range 100 {
-		if s.recommend(space.Design{Row: 5}, 5, rng) == 0 {
+		if s.recommend(space.Design{Row: space.RowOf(5)}, space.RowOf(5), rng) == space.RowOf(0) {
 			zeros++
 		}
 	}

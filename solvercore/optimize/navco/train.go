@@ -22,12 +22,12 @@ const DefaultCycleWeight = 0.003
 const (
 	// A step learns from graphsPerStep graphs, each cut down at random to nodesPerStep nodes.
 	graphsPerStep, nodesPerStep = 8, 12
-	// By default training takes about defaultSteps, and at least leastEpochs.
-	defaultSteps, leastEpochs = 3000, 10
-	learningRate              = 4e-3
-	// One graph in heldOutOneIn, up to mostHeldOut, is for validation.
-	heldOutOneIn, mostHeldOut = 5, 100
-	validations               = 30
+	// By default training takes about defaultSteps, and at least minEpochs.
+	defaultSteps, minEpochs = 3000, 10
+	learningRate            = 4e-3
+	// One graph in heldOutOneIn, up to maxHeldOut, is for validation.
+	heldOutOneIn, maxHeldOut = 5, 100
+	validations              = 30
 
 	// contextDropout is the chance that a step does not see a variable.
 	contextDropout = 0.5
@@ -95,7 +95,7 @@ func Train(ctx context.Context, s *space.Space, trials []*search.Trial, settings
 	if len(graphs) < 2 {
 		return nil, ErrNothingToLearn
 	}
-	heldOut := min(max(len(graphs)/heldOutOneIn, 1), mostHeldOut)
+	heldOut := min(max(len(graphs)/heldOutOneIn, 1), maxHeldOut)
 	t := trainer{Recommender: r, settings: settings, rng: rng, validation: graphs[:heldOut], graphs: graphs[heldOut:], cycleWeight: DefaultCycleWeight}
 	if settings.CycleWeight != nil {
 		t.cycleWeight = *settings.CycleWeight
@@ -121,8 +121,8 @@ func (t *trainer) run(ctx context.Context) (best *nn.Weights, err error) {
 		return nil, err
 	}
 	adam := nn.NewAdam(model.weights, learningRate)
-	epochs := cmp.Or(t.settings.Epochs, max(defaultSteps/((len(t.graphs)+graphsPerStep-1)/graphsPerStep), leastEpochs))
-	leastLoss := math.Inf(1)
+	epochs := cmp.Or(t.settings.Epochs, max(defaultSteps/((len(t.graphs)+graphsPerStep-1)/graphsPerStep), minEpochs))
+	minLoss := math.Inf(1)
 	for epoch, late := 1, false; epoch <= epochs && !late; epoch++ {
 		adam.SetRate(learningRate * (1 + math.Cos(math.Pi*float64(epoch-1)/float64(epochs))) / 2)
 		if err := t.epoch(ctx, learner, adam); err != nil {
@@ -137,8 +137,8 @@ func (t *trainer) run(ctx context.Context) (best *nn.Weights, err error) {
 		if model.Loss == SignLoss {
 			loss = 1 - metrics.SignAccuracy
 		}
-		if loss <= leastLoss && metrics.EdgeLoss+metrics.CycleLoss < math.MaxFloat64 {
-			best, leastLoss, model.Validation = model.weights.Clone(), loss, metrics
+		if loss <= minLoss && metrics.EdgeLoss+metrics.CycleLoss < math.MaxFloat64 {
+			best, minLoss, model.Validation = model.weights.Clone(), loss, metrics
 		}
 		if model.Epochs = epoch; t.settings.Progress != nil && best != nil {
 			t.settings.Progress(epoch, epochs, model.Validation)

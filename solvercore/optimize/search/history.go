@@ -1,109 +1,79 @@
 package search
 
 import (
-	"math"
-	"math/rand/v2"
+	"slices"
 
 	"github.com/espalier-ops/espalier/solvercore/evaluate"
+	"github.com/espalier-ops/espalier/solvercore/pareto"
 	"github.com/espalier-ops/espalier/solvercore/space"
 )
 
-// History is every evaluation known to a search, in a reproducible order.
+// History is every evaluation known to a search. Unless the search is asynchronous, its order is reproducible.
 type History struct {
 	Problem
 	Trials []*Trial
 	// Best is the first of the best trials. It is nil until one succeeds.
 	Best *Trial
-	// Constraints and Equalities are the most that any trial has reported.
-	Constraints, Equalities int
+	// Front holds the feasible trials that no other dominates. With one objective, that is the best.
+	Front []*Trial
+	// Shape is that of the widest answer.
+	Shape evaluate.Shape
+	// Pending designs are being evaluated.
+	Pending []space.Design
+	// Noisy says that a design's outputs differ from one evaluation to the next.
+	Noisy bool
 
-	byDesign map[string]*Trial
+	byDesign map[string][]*Trial
 }
 
 // NewHistory returns an empty history.
 func NewHistory(problem Problem) *History {
-	return &History{Problem: problem, byDesign: map[string]*Trial{}}
+	return &History{Problem: problem, byDesign: map[string][]*Trial{}}
 }
 
-// Add records an evaluation. One that would be feasible only because it leaves out constraints that
-// earlier ones reported becomes a failure.
-func (h *History) Add(design space.Design, response evaluate.Response) *Trial {
-	if response.Feasible(h.Tolerance) && (len(response.Constraints) < h.Constraints || len(response.Equalities) < h.Equalities) {
-		response = evaluate.Failure(response.ID, "the answer has %d constraints and %d equalities, where earlier ones had %d and %d",
-			len(response.Constraints), len(response.Equalities), h.Constraints, h.Equalities)
-	}
-	trial := h.Judge(design, response)
-	h.Trials = append(h.Trials, &trial)
-	h.byDesign[design.Key()] = &trial
-	h.Constraints = max(h.Constraints, len(response.Constraints))
-	h.Equalities = max(h.Equalities, len(response.Equalities))
-	if !trial.Failed() && (h.Best == nil || Compare(&trial, h.Best) < 0) {
-		h.Best = &trial
-	}
-	return &trial
-}
-
-// Find returns the trial of a design, or nil.
-func (h *History) Find(design space.Design) *Trial { return h.byDesign[design.Key()] }
-
-// Exhausted reports whether every design has been tried.
-func (h *History) Exhausted() bool { return float64(len(h.byDesign)) >= h.Size() }
-
-// Batch collects designs, refusing any that it or the history already has.
-type Batch struct {
-	Designs []space.Design
-	history *History
-	keys    map[string]bool
-}
-
-// NewBatch returns an empty batch.
-func (h *History) NewBatch() *Batch { return &Batch{history: h, keys: map[string]bool{}} }
-
-// IsNew reports whether [Batch.Add] would take the design.
-func (b *Batch) IsNew(design space.Design) bool {
-	key := design.Key()
-	return !b.keys[key] && b.history.byDesign[key] == nil
-}
-
-// Add takes the design if it is new, and reports whether it was.
-func (b *Batch) Add(design space.Design) bool {
-	if !b.IsNew(design) {
-		return false
-	}
-	b.keys[design.Key()] = true
-	b.Designs = append(b.Designs, design)
-	return true
-}
-
-// AddRandom adds some new design. It reports false if there is none left.
-func (b *Batch) AddRandom(rng *rand.Rand) bool {
-	taken := len(b.history.byDesign) + len(b.keys)
-	if float64(taken) >= b.history.Size() {
-		return false
-	}
-	design := b.history.Random(rng)
-	// Each step visits another design, so a new one comes within as many steps as there are taken ones.
-	for range taken + 1 {
-		if b.Add(design) {
-			return true
+// Add records an evaluation. One with more constraints than any before can turn earlier trials into failures.
+func (h *History) Add(evaluation Evaluation) *Trial {
+	if h.Shape.Include(evaluation.Response) {
+		h.Best, h.Front = nil, nil
+		for _, trial := range h.Trials {
+			h.judge(trial)
 		}
-		b.advance(&design)
 	}
-	return false
+	trial, key := &Trial{Evaluation: evaluation}, evaluation.Key()
+	h.Trials = append(h.Trials, trial)
+	h.byDesign[key] = append(h.byDesign[key], trial)
+	h.judge(trial)
+	return trial
 }
 
-// advance moves to the next design, as an odometer does.
-func (b *Batch) advance(design *space.Design) {
-	for j, variable := range b.history.Variables {
-		next := math.Nextafter(design.Values[j], math.Inf(1))
-		if variable.Integer {
-			next = design.Values[j] + 1
-		}
-		if next <= variable.Max {
-			design.Values[j] = next
-			return
-		}
-		design.Values[j] = variable.Min
+func (h *History) judge(trial *Trial) {
+	trial.Outcome = h.Judge(trial.Response, h.Shape)
+	if !trial.Failed() && (h.Best == nil || Compare(trial, h.Best) < 0) {
+		h.Best = trial
 	}
-	design.Row = (design.Row + 1) % b.history.Catalog.Len()
+	if trial.Feasible() {
+		h.Front, _ = pareto.Insert(h.Front, trial, func(t *Trial) []float64 { return t.Costs })
+	}
 }
+
+// Without returns the history that lacks some of this one's trials.
+func (h *History) Without(unwanted func(*Trial) bool) *History {
+	rest := NewHistory(h.Problem)
+	rest.Pending, rest.Noisy = h.Pending, h.Noisy
+	for _, trial := range slices.DeleteFunc(slices.Clone(h.Trials), unwanted) {
+		rest.Add(trial.Evaluation)
+	}
+	return rest
+}
+
+// Find returns the latest trial of a design, or nil.
+func (h *History) Find(design space.Design) *Trial {
+	trials := h.Replicates(design)
+	if len(trials) == 0 {
+		return nil
+	}
+	return trials[len(trials)-1]
+}
+
+// Replicates returns all the trials of a design.
+func (h *History) Replicates(design space.Design) []*Trial { return h.byDesign[design.Key()] }

@@ -87,7 +87,8 @@ func (q *Quadratic) Solve(values []float64, sweeps int) []float64 {
 	first := 0.0
 	for range sweeps {
 		change := q.sweepConstraints(values) + q.sweepBounds()
-		if first = max(first, change); change <= settled*first {
+		first = max(first, change)
+		if change <= settled*first {
 			break
 		}
 	}
@@ -99,12 +100,12 @@ func (q *Quadratic) Solve(values []float64, sweeps int) []float64 {
 
 func (q *Quadratic) sweepConstraints(values []float64) (change float64) {
 	for i := 1; i < len(values); i++ {
-		least := 0.0
+		lowest := 0.0
 		if i > q.inequalities {
-			least = -MaxMultiplier
+			lowest = -MaxMultiplier
 		}
 		wanted := q.Multipliers[i] + (values[i]+floats.Dot(q.gradients[i], q.step))/q.stiffness[i]
-		wanted = min(max(wanted, least), MaxMultiplier)
+		wanted = min(max(wanted, lowest), MaxMultiplier)
 		if delta := wanted - q.Multipliers[i]; delta != 0 {
 			floats.AddScaled(q.step, -delta, q.pulls[i])
 			q.Multipliers[i], change = wanted, change+delta*delta*q.stiffness[i]

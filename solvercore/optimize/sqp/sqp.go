@@ -96,7 +96,8 @@ func Minimize(p Problem, start []float64) Solution {
 			}
 			p.Evaluate(next, there)
 			gain := merit - q.merit(there.Values, prices)
-			if accepted = gain >= sufficientGain*length*predicted; accepted {
+			accepted = gain >= sufficientGain*length*predicted
+			if accepted {
 				break
 			}
 			length *= shrinkage(gain, length*predicted)

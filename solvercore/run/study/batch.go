@@ -7,13 +7,17 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"sync"
 	"time"
+
+	"k8s.io/utils/ptr"
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
 	"github.com/espalier-ops/espalier/api/wire"
 	"github.com/espalier-ops/espalier/solvercore/batch"
 	"github.com/espalier-ops/espalier/solvercore/evaluate"
+	"github.com/espalier-ops/espalier/solvercore/report"
 	"github.com/espalier-ops/espalier/solvercore/run/kind"
 	"github.com/espalier-ops/espalier/solvercore/run/results"
 	"github.com/espalier-ops/espalier/solvercore/space"
@@ -36,12 +40,18 @@ type batchJob struct {
 	builtins []evaluate.Builtin
 
 	evaluator loadedEvaluator
+	goal      evaluate.Goal
+	// outage is the error that the shard is waiting out, if any.
+	outage string
 	// A sample has a space, and a table of designs has a file.
 	space       *space.Space
 	designsFile store.File
 }
 
-var _ kind.CheckpointSharer = (*batchJob)(nil)
+var (
+	_ kind.CheckpointSharer = (*batchJob)(nil)
+	_ kind.Auditor          = (*batchJob)(nil)
+)
 
 // NewBatch returns the job of one shard of a SimulationBatch.
 func NewBatch(env kind.Env, resource *v1alpha1.SimulationBatch, builtins []evaluate.Builtin) kind.Job {
@@ -49,7 +59,13 @@ func NewBatch(env kind.Env, resource *v1alpha1.SimulationBatch, builtins []evalu
 }
 
 func (j *batchJob) Load(ctx context.Context) (err error) {
-	if j.evaluator, err = loadEvaluator(ctx, j.env, j.builtins, &j.spec.Evaluator); err != nil {
+	j.goal = goalOf(j.spec.Goal)
+	outputs := j.spec.Evaluator.Outputs
+	isObjective := func(output v1alpha1.EvaluatorOutput) bool { return output.Name == evaluate.ObjectiveName }
+	if len(j.goal.Objectives) == 0 && len(outputs) > 0 && !slices.ContainsFunc(outputs, isObjective) {
+		j.goal.Objectives = []evaluate.Objective{{Metric: outputs[0].Name}} // a sweep needs no objective, and its report ranks by this
+	}
+	if j.evaluator, err = loadEvaluator(ctx, j.env, j.builtins, evaluatorSpec{&j.spec.Evaluator, j.spec.Pod, j.goal}); err != nil {
 		return err
 	}
 	return j.loadDesigns(ctx)
@@ -94,24 +110,42 @@ func (j *batchJob) evaluateAndMerge(ctx context.Context, storage kind.Storage) (
 	if j.spec.MaxFailures != nil {
 		limit = int(*j.spec.MaxFailures)
 	}
+	files := storage.Checkpoints.Sub(filesFolder)
+	j.evaluator.keepFiles(files, j.goal)
 	switch err := j.runShard(ctx, designs, ledger, limit); {
 	case errors.Is(err, batch.ErrTooManyFailures):
 		return j.giveUp(ctx, storage, limit)
+	case errors.Is(err, evaluate.ErrUnavailable):
+		verdict := unavailable(err)
+		verdict.Partial = true
+		return verdict, nil
 	case err != nil:
 		return kind.Verdict{}, err
 	case !ledger.Complete():
 		return kind.ShardDone(), nil
 	}
 
-	var best *evaluate.Request
+	var summary batch.Summary
 	err = storage.Result.Publish(ctx, EvaluationsFile, func(w io.Writer) (err error) {
-		best, err = ledger.WriteTable(ctx, w, designs, inputs)
+		summary, err = ledger.WriteTable(ctx, w, designs, inputs, j.goal)
 		return err
 	})
-	if err = cmp.Or(err, j.env.Room.Check(storage.Result.Bytes())); err == nil && best != nil {
-		err = j.evaluator.publishTrajectory(ctx, storage.Result, *best)
+	if err = cmp.Or(err, j.env.Room.Check(storage.Result.Bytes())); err != nil {
+		return kind.Verdict{}, err
 	}
-	return kind.Verdict{ExitCode: wire.ExitDone, Reason: "Completed"}, err
+	j.env.Status.Update(func() {
+		j.report.Failed = new(int32(summary.Failed))
+		j.report.Succeeded = new(j.report.Total - int32(summary.Failed))
+	})
+	var best []int
+	for _, request := range summary.Best {
+		best = append(best, request.ID)
+	}
+	err = j.evaluator.publishFiles(ctx, storage.Result, files, best, len(best), summary.LastFailures)
+	if err == nil && len(summary.Best) > 0 {
+		err = j.evaluator.publishTrajectory(ctx, storage.Result, summary.Best[0])
+	}
+	return kind.Verdict{ExitCode: wire.ExitDone, Reason: "Completed", Details: report.Batch{Goal: j.goal}}, err
 }
 
 func (j *batchJob) giveUp(ctx context.Context, storage kind.Storage, limit int) (kind.Verdict, error) {
@@ -143,7 +177,11 @@ func (j *batchJob) runShard(ctx context.Context, designs batch.Designs, ledger *
 		}
 	})
 	err := batch.Shard{
-		Designs: designs, Ledger: ledger, Evaluator: j.evaluator, Workers: kind.Threads(j.spec.Workers),
+		Designs: designs, Ledger: ledger, Goal: j.goal,
+		Guard: evaluate.Guard{
+			Batcher: j.workers(), OutageLimit: j.spec.Evaluator.OutageLimit.Or(0),
+			BackingOff: func(cause string) { j.env.Status.Update(func() { j.outage = cause }) },
+		},
 		Index: j.env.Shard.Index, Count: max(j.env.Shard.Count, 1), MaxFailures: maxFailures,
 	}.Run(ctx)
 	stop()
@@ -155,6 +193,10 @@ func (j *batchJob) runShard(ctx context.Context, designs batch.Designs, ledger *
 	return err
 }
 
+func (j *batchJob) workers() evaluate.Workers {
+	return evaluate.Workers{Evaluator: j.evaluator, Count: kind.Threads(j.spec.Workers)}
+}
+
 // count copies the ledger's figures to the report. It reads the failures only while the list has room for new ones.
 func (j *batchJob) count(ctx context.Context, ledger *batch.Ledger) {
 	counts := ledger.Counts()
@@ -164,6 +206,9 @@ func (j *batchJob) count(ctx context.Context, ledger *batch.Ledger) {
 		listed = *j.report.Failed
 	}
 	j.env.Status.Update(func() {
+		if succeeded != ptr.Deref(j.report.Succeeded, 0) {
+			j.outage = ""
+		}
 		j.report.Succeeded, j.report.Failed = &succeeded, &failed
 		j.report.Done = fmt.Sprintf("%d/%d", counts.Finished, j.report.Total)
 	})
@@ -193,5 +238,6 @@ func (j *batchJob) Describe() (text string, done float64) {
 		return "starting", -1
 	}
 	finished := *j.report.Succeeded + *j.report.Failed
-	return fmt.Sprintf("%d of %d designs evaluated, %d failed", finished, j.report.Total, *j.report.Failed), float64(finished) / float64(j.report.Total)
+	text = fmt.Sprintf("%d of %d designs evaluated, %d failed", finished, j.report.Total, *j.report.Failed)
+	return text + waitingFor(j.outage), float64(finished) / float64(max(j.report.Total, 1))
 }

@@ -1,13 +1,13 @@
 package study
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"io"
 	"maps"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -16,17 +16,24 @@ import (
 	"github.com/espalier-ops/espalier/api/v1alpha1"
 	"github.com/espalier-ops/espalier/internal/redact"
 	"github.com/espalier-ops/espalier/solvercore/evaluate"
+	"github.com/espalier-ops/espalier/solvercore/evaluate/keep"
 	"github.com/espalier-ops/espalier/solvercore/input"
-	"github.com/espalier-ops/espalier/solvercore/optimize"
 	"github.com/espalier-ops/espalier/solvercore/report"
 	"github.com/espalier-ops/espalier/solvercore/run/inputs"
 	"github.com/espalier-ops/espalier/solvercore/run/kind"
 	"github.com/espalier-ops/espalier/solvercore/run/results"
-	"github.com/espalier-ops/espalier/solvercore/space"
 	"github.com/espalier-ops/espalier/solvercore/store"
 )
 
-const defaultEvaluationLimit = 24 * time.Hour
+// FilesArchive holds the files of a command's best evaluations and last failures.
+const FilesArchive = "files.zip"
+
+const (
+	defaultEvaluationLimit = 24 * time.Hour
+	maxTemplateBytes       = 64 << 20
+	// filesFolder is where evaluations' files are kept while a run goes on.
+	filesFolder = "files"
+)
 
 // loadedEvaluator is ready to run, and has started nothing yet. Close it after use.
 type loadedEvaluator struct {
@@ -35,6 +42,37 @@ type loadedEvaluator struct {
 	problem evaluate.Problem
 	// digest covers all that decides the answers.
 	digest string
+	// templated is the same evaluator, if it is a command with outputs.
+	templated *evaluate.Templated
+}
+
+// keepFiles has a command's most telling evaluations stored in a folder.
+func (e loadedEvaluator) keepFiles(dir *store.Dir, goal evaluate.Goal) {
+	if e.templated != nil {
+		e.templated.Keep = (&keep.Keeper{Dir: dir, Goal: goal}).Offer
+	}
+}
+
+// publishFiles stores the first few of the best evaluations whose files were kept, and the last few of the failures.
+func (e loadedEvaluator) publishFiles(ctx context.Context, result *results.Folder, dir *store.Dir, best []int, maxBest int, failures []int) error {
+	if e.templated == nil {
+		return nil
+	}
+	ctx = context.WithoutCancel(ctx)
+	stored, err := keep.Stored(ctx, dir)
+	if err != nil {
+		return err
+	}
+	isLost := func(id int) bool { return !stored[id] }
+	best, failures = slices.DeleteFunc(best, isLost), slices.DeleteFunc(failures, isLost)
+	var choices []keep.Choice
+	for _, id := range best[:min(len(best), maxBest)] {
+		choices = append(choices, keep.Choice{ID: id, Folder: fmt.Sprintf("best/%d", id)})
+	}
+	for _, id := range failures[max(len(failures)-keep.Count, 0):] {
+		choices = append(choices, keep.Choice{ID: id, Folder: fmt.Sprintf("failed/%d", id)})
+	}
+	return result.PublishExtra(ctx, FilesArchive, func(w io.Writer) error { return keep.Bundle(ctx, w, dir, choices) })
 }
 
 // publishTrajectory stores the course of one evaluation, if the evaluator can replay it.
@@ -45,10 +83,17 @@ func (e loadedEvaluator) publishTrajectory(ctx context.Context, result *results.
 	return result.PublishExtra(ctx, report.TrajectoryFile, func(w io.Writer) error { return e.problem.Replay(request, w) })
 }
 
+// evaluatorSpec is the parts of a spec that an evaluator depends on.
+type evaluatorSpec struct {
+	*v1alpha1.Evaluator
+	pod  *v1alpha1.PodSettings
+	goal evaluate.Goal
+}
+
 // loadEvaluator prepares spec.evaluator, and makes it part of the input digest.
-func loadEvaluator(ctx context.Context, env kind.Env, builtins []evaluate.Builtin, spec *v1alpha1.Evaluator) (loaded loadedEvaluator, err error) {
+func loadEvaluator(ctx context.Context, env kind.Env, builtins []evaluate.Builtin, spec evaluatorSpec) (loaded loadedEvaluator, err error) {
 	if spec.Builtin != "" {
-		loaded, err = loadBuiltin(builtins, spec)
+		loaded, err = loadBuiltin(builtins, spec.Evaluator)
 	} else {
 		loaded, err = loadProgram(ctx, env, spec)
 	}
@@ -77,10 +122,11 @@ func loadBuiltin(builtins []evaluate.Builtin, spec *v1alpha1.Evaluator) (loadedE
 	return loadedEvaluator{}, input.Errorf("there is no built-in evaluator called %q", spec.Builtin)
 }
 
-func loadProgram(ctx context.Context, env kind.Env, spec *v1alpha1.Evaluator) (loadedEvaluator, error) {
+func loadProgram(ctx context.Context, env kind.Env, spec evaluatorSpec) (loadedEvaluator, error) {
 	program := evaluate.Program{
 		Command: spec.Command, Home: env.Inputs.BaseDir, Scratch: env.Inputs.Scratch,
 		Files: map[string]string{}, TimeLimit: spec.TimeLimit.Or(defaultEvaluationLimit),
+		MetricsSuffice: spec.goal.Aims()[0].Metric != evaluate.ObjectiveName || len(spec.goal.Aims()) > 1,
 	}
 	for _, name := range slices.Sorted(maps.Keys(spec.Env)) {
 		program.Env = append(program.Env, name+"="+spec.Env[name])
@@ -90,11 +136,88 @@ func loadProgram(ctx context.Context, env kind.Env, spec *v1alpha1.Evaluator) (l
 			return loadedEvaluator{}, err
 		}
 	}
-	pool, err := evaluate.NewPool(program)
+	identity := []any{spec.Image, spec.Command, slices.Concat(program.Env, podSettings(spec.pod))}
+	if len(spec.Outputs) == 0 {
+		pool, err := evaluate.NewPool(program)
+		if err != nil {
+			return loadedEvaluator{}, err
+		}
+		return loadedEvaluator{Evaluator: pool, digest: digestOfValues(append(identity, pool.Digest())...)}, nil
+	}
+	templates, err := loadTemplates(ctx, env, spec.Templates)
 	if err != nil {
 		return loadedEvaluator{}, err
 	}
-	return loadedEvaluator{Evaluator: pool, digest: digestOfValues(spec.Image, spec.Command, program.Env, pool.Digest())}, nil
+	outputs, err := outputsOf(spec)
+	if err != nil {
+		return loadedEvaluator{}, err
+	}
+	templated, err := evaluate.NewTemplated(program, templates, outputs)
+	if err != nil {
+		return loadedEvaluator{}, err
+	}
+	digest := digestOfValues(append(identity, templated.Digest(), fmt.Sprintf("%q", templates), outputs)...)
+	return loadedEvaluator{Evaluator: templated, templated: templated, digest: digest}, nil
+}
+
+// podSettings lists what pod.env passes on to a program. Of a secret it takes only the reference, since a new password changes no answer.
+func podSettings(pod *v1alpha1.PodSettings) (settings []string) {
+	if pod == nil {
+		return nil
+	}
+	for _, variable := range pod.Env {
+		switch from := variable.ValueFrom; {
+		case evaluate.IsStoreSetting(variable.Name):
+		case from == nil:
+			settings = append(settings, variable.Name+"="+variable.Value)
+		case from.SecretKeyRef != nil:
+			settings = append(settings, variable.Name+" from "+from.SecretKeyRef.Name+"/"+from.SecretKeyRef.Key)
+		default:
+			settings = append(settings, variable.Name+"="+os.Getenv(variable.Name))
+		}
+	}
+	slices.Sort(settings)
+	return settings
+}
+
+// loadTemplates returns their texts, by the names of the files to make of them.
+func loadTemplates(ctx context.Context, env kind.Env, sources []v1alpha1.NamedSource) (map[string]string, error) {
+	places := map[string]string{}
+	for i := range sources {
+		if err := placeFiles(ctx, env, fmt.Sprintf("spec.evaluator.templates[%d]", i), &sources[i], places); err != nil {
+			return nil, err
+		}
+	}
+	templates := map[string]string{}
+	for name, path := range places {
+		text, err := inputs.ReadUpTo(store.File{Name: name, Path: path}, maxTemplateBytes+1)
+		if err != nil {
+			return nil, err
+		}
+		if len(text) > maxTemplateBytes {
+			return nil, input.Errorf("the template %s passes the limit of %d MiB; put what has no placeholder in files", name, maxTemplateBytes>>20)
+		}
+		if !slices.ContainsFunc(sources, func(source v1alpha1.NamedSource) bool { return source.Name == name }) {
+			name = strings.TrimSuffix(name, ".in")
+		}
+		templates[name] = string(text)
+	}
+	return templates, nil
+}
+
+// outputsOf fails if the goal needs a metric that is not among them.
+func outputsOf(spec evaluatorSpec) (outputs []evaluate.Output, err error) {
+	var names []string
+	for _, o := range spec.Outputs {
+		outputs = append(outputs, evaluate.Output{Name: o.Name, File: o.File, Pattern: o.Pattern, Column: o.Column, Row: int(o.Row), Path: o.Path})
+		names = append(names, o.Name)
+	}
+	for _, metric := range spec.goal.Metrics() {
+		if !slices.Contains(names, metric) {
+			return nil, input.Errorf("spec.evaluator.outputs has none called %q; objectives and constraints can name %q", metric, names)
+		}
+	}
+	return outputs, nil
 }
 
 // placeFiles fetches one entry of evaluator.files, and records where each of its files goes in a worker's folder.
@@ -141,85 +264,10 @@ func sourceName(source *v1alpha1.NamedSource) string {
 	return ""
 }
 
-// loadSpace reads the catalogue, as part of the input digest. Where the spec is silent, the built-in's
-// catalogue and variables serve. Field is the spec's place, for errors.
-func loadSpace(ctx context.Context, env kind.Env, field string, spec *v1alpha1.DesignSpace, builtin evaluate.Problem) (*space.Space, error) {
-	catalog, err := loadCatalog(ctx, env, field, spec)
-	if err != nil {
-		return nil, err
-	}
-	if len(catalog.Tables) == 0 {
-		catalog = builtin.Catalog
-	}
-	variables := builtin.Variables
-	if len(spec.Variables) > 0 {
-		variables = nil
-	}
-	for _, v := range spec.Variables {
-		variables = append(variables, space.Variable{Name: v.Name, Min: v.Min, Max: v.Max, Log: v.Scale == "log", Integer: v.Type == "integer"})
-	}
-	return space.New(catalog, variables)
-}
-
-func loadCatalog(ctx context.Context, env kind.Env, field string, spec *v1alpha1.DesignSpace) (space.Catalog, error) {
-	sources := spec.Catalogs
-	if spec.Catalog != nil {
-		sources = []v1alpha1.NamedSource{{Source: *spec.Catalog}}
-	}
-	tables := make([]*space.Table, len(sources))
-	for i := range sources {
-		place := field + ".catalog"
-		if spec.Catalog == nil {
-			place = fmt.Sprintf("%s.catalogs[%d]", field, i)
-		}
-		file, err := env.Inputs.File(ctx, place, &sources[i].Source)
-		if err != nil {
-			return space.Catalog{}, err
-		}
-		stem, _, _ := strings.Cut(sourceName(&sources[i]), ".")
-		name := cmp.Or(sources[i].Name, stem, fmt.Sprintf("table%d", i+1))
-		if tables[i], err = inputs.Read(file, func(r io.Reader) (*space.Table, error) { return space.ReadTable(name, file.Name, r) }); err != nil {
-			return space.Catalog{}, err
-		}
-		for _, column := range tables[i].Columns {
-			if odd, found := column.OddText(); found {
-				env.Status.Note("%s: the whole of column %q is passed as text, since %q is not a number; leave a missing number empty", file.Name, column.Name, odd)
-			}
-		}
-	}
-	return space.NewCatalog(tables...)
-}
-
 func digestOfValues(values ...any) string {
 	encoded, err := json.Marshal(values)
 	if err != nil {
 		panic(fmt.Sprintf("the parts of a spec are always JSON: %v", err))
 	}
 	return fmt.Sprintf("%x", sha256.Sum256(encoded))
-}
-
-// loadEvaluations adds a table of evaluations to start. Of a folder it reads the CSV files, so a result's folder will do.
-func loadEvaluations(ctx context.Context, env kind.Env, field string, source *v1alpha1.Source, within *space.Space, start *optimize.Start) error {
-	files, err := env.Inputs.Files(ctx, field, source)
-	if err != nil {
-		return err
-	}
-	tables := 0
-	for _, file := range files {
-		if len(files) > 1 && path.Ext(file.Base) != ".csv" {
-			continue
-		}
-		tables++
-		outside, err := inputs.Read(file, func(r io.Reader) ([]int, error) { return start.Read(within, file.Name, r) })
-		if err != nil {
-			return err
-		}
-		if len(outside) > 0 {
-			env.Status.Note("%s: %d rows are left out, the first on line %d: they match no row of the catalogue, or lie outside the bounds", file.Name, len(outside), outside[0])
-		}
-	}
-	if tables == 0 {
-		return input.Errorf("%s: none of its %d files is a .csv file", field, len(files))
-	}
-	return nil
 }

@@ -20,7 +20,6 @@ import (
 	"github.com/espalier-ops/espalier/solvercore/optimize/search"
 	"github.com/espalier-ops/espalier/solvercore/run/inputs"
 	"github.com/espalier-ops/espalier/solvercore/run/kind"
-	"github.com/espalier-ops/espalier/solvercore/space"
 	"github.com/espalier-ops/espalier/solvercore/store"
 )
 
@@ -53,24 +52,29 @@ type optimizeJob struct {
 	// recommender is the one that the spec names, and navco the method if it is in use. Either may be nil.
 	recommender *navco.Recommender
 	navco       *navco.Search
+	// nextSummary is when the report may next take the figures that cost a pass over the history.
+	nextSummary time.Time
+	// outage is the error that the search is waiting out, if any.
+	outage string
 }
 
-// NewOptimize returns the job of an OptimizeRun. With spread, it sends its designs out as SimulationBatches.
+var _ kind.Auditor = (*optimizeJob)(nil)
+
+// NewOptimize returns the job of an OptimizeRun. With spread, a SimulationBatch evaluates its designs.
 func NewOptimize(env kind.Env, resource *v1alpha1.OptimizeRun, builtins []evaluate.Builtin, spread bool) kind.Job {
 	return &optimizeJob{env: env, spec: &resource.Spec, report: &resource.Status.OptimizeReport, builtins: builtins, spread: spread}
 }
 
 func (j *optimizeJob) Load(ctx context.Context) (err error) {
-	if j.evaluator, err = loadEvaluator(ctx, j.env, j.builtins, &j.spec.Evaluator); err != nil {
+	j.problem.Goal = goalOf(j.spec.Goal)
+	if j.evaluator, err = loadEvaluator(ctx, j.env, j.builtins, evaluatorSpec{&j.spec.Evaluator, j.spec.Pod, j.problem.Goal}); err != nil {
 		return err
 	}
-	designs, err := loadSpace(ctx, j.env, "spec", &j.spec.DesignSpace, j.evaluator.problem)
-	if err != nil {
+	if j.problem.Space, err = loadSpace(ctx, j.env, "spec", &j.spec.DesignSpace, j.evaluator.problem); err != nil {
 		return err
 	}
-	j.problem = problemOf(designs, j.spec.Goal)
 	for i := range j.spec.StartFrom {
-		if err := loadEvaluations(ctx, j.env, fmt.Sprintf("spec.startFrom[%d]", i), &j.spec.StartFrom[i], designs, &j.start); err != nil {
+		if err := loadEvaluations(ctx, j.env, fmt.Sprintf("spec.startFrom[%d]", i), &j.spec.StartFrom[i], j.problem, &j.start); err != nil {
 			return err
 		}
 	}
@@ -78,14 +82,11 @@ func (j *optimizeJob) Load(ctx context.Context) (err error) {
 	if j.spec.Policy == nil && j.spec.PolicyRef == nil {
 		return nil
 	}
-	if j.method = cmp.Or(j.spec.Method, methodNavCo); j.method != methodNavCo {
+	j.method = cmp.Or(j.spec.Method, methodNavCo)
+	if j.method != methodNavCo {
 		return input.Errorf("spec: a recommender is for method navco; to give %s the same data, name it in startFrom", j.method)
 	}
 	return j.loadRecommender(ctx)
-}
-
-func problemOf(designs *space.Space, goal v1alpha1.Goal) search.Problem {
-	return search.Problem{Space: designs, Maximize: goal.Direction == "maximize", Tolerance: cmp.Or(goal.EqualityTolerance, evaluate.DefaultTolerance)}
 }
 
 func (j *optimizeJob) loadRecommender(ctx context.Context) error {
@@ -114,26 +115,18 @@ func (j *optimizeJob) Run(ctx context.Context, storage kind.Storage) (kind.Verdi
 		return kind.Verdict{}, err
 	}
 	j.env.Status.Update(func() { *j.report = v1alpha1.OptimizeReport{Method: j.method, MaxEvaluations: int32(budget)} })
-	workers := max(int(j.spec.Workers), 1)
-	config := optimize.Config{
-		Problem: j.problem, Method: j.newMethod, Start: j.start, Seed: j.spec.Seed,
-		Batcher:        j.batcher(storage, evaluate.Workers{Evaluator: j.evaluator, Count: workers}),
-		MaxEvaluations: budget, Target: j.spec.Target,
-		BatchSize: int(j.spec.BatchSize), Workers: min(workers*max(int(j.spec.Pods), 1), maxBatchSize),
-		Journal: j.journal(storage),
-	}
+	j.evaluator.keepFiles(j.journal(storage).Sub(filesFolder), j.problem.Goal)
+	config := j.config(storage, budget)
 	// Only an answer shows how wide the table will be.
 	searching, refuse := context.WithCancelCause(ctx)
 	defer refuse(nil)
 	config.Progress = func(result *optimize.Result) {
-		if j.observe(result); result.History.Best != nil {
-			if err := j.env.Room.Check(j.exportBytes(budget, result.History.Best.Response)); err != nil {
+		j.observe(result)
+		if best := result.History.Best; best != nil {
+			if err := j.env.Room.Check(j.exportBytes(budget, best.Response)); err != nil {
 				refuse(err)
 			}
 		}
-	}
-	if j.spec.Evaluator.Builtin != "" {
-		config.CommitInterval = builtinCommitInterval
 	}
 	j.noteOtherJournals(ctx, storage)
 	result, err := optimize.Run(searching, config)
@@ -145,11 +138,35 @@ func (j *optimizeJob) Run(ctx context.Context, storage kind.Storage) (kind.Verdi
 	for _, note := range result.Notes {
 		j.env.Status.Note("%s", note)
 	}
+	j.nextSummary = time.Time{}
 	j.observe(result)
 	if err != nil && ctx.Err() == nil {
 		return kind.Verdict{}, err
 	}
 	return j.finish(ctx, storage, result)
+}
+
+func (j *optimizeJob) config(storage kind.Storage, budget int) optimize.Config {
+	workers, pods := max(int(j.spec.Workers), 1), max(int(j.spec.Pods), 1)
+	config := optimize.Config{
+		Problem: j.problem, NewMethod: j.newMethod, Start: j.start, Seed: j.spec.Seed,
+		Batcher:        j.batcher(storage, evaluate.Workers{Evaluator: j.evaluator, Count: workers}),
+		MaxEvaluations: budget, Target: j.spec.Target, Noisy: j.spec.Noisy,
+		BatchSize: int(j.spec.BatchSize), Workers: min(workers*pods, maxBatchSize),
+		Journal: j.journal(storage), OutageLimit: j.spec.Evaluator.OutageLimit.Or(0),
+		BackingOff: func(cause string) { j.env.Status.Update(func() { j.outage = cause }) },
+	}
+	if j.spec.Evaluator.Builtin != "" {
+		config.CommitInterval = builtinCommitInterval
+	}
+	// Each pod has a design to spare, so that a free worker need not wait for a proposal.
+	switch {
+	case j.spec.Asynchronous && j.spread:
+		config.InFlight = pods * (workers + 1)
+	case j.spec.Asynchronous && workers > 1:
+		config.InFlight = workers + 1
+	}
+	return config
 }
 
 // maxBatchSize is the schema's limit on spec.batchSize.
@@ -158,10 +175,10 @@ const maxBatchSize = 1024
 const journalsFolder = "journals"
 
 // journalName identifies the problem. What may change without losing history stays out of it: the
-// budget, the workers, the time limit, the catalogue's rows and startFrom.
+// budget, the workers, the time limit, the catalogue's rows, the rules, the named objectives and constraints, and startFrom.
 func (j *optimizeJob) journalName() string {
 	particles := ptr.Deref(j.spec.Swarm, v1alpha1.SwarmSettings{}).Particles
-	return digestOfValues(j.evaluator.digest, j.problem.Variables, j.problem.Maximize, j.method, particles, j.spec.NavCo, j.spec.Seed, j.spec.RunID)[:16]
+	return digestOfValues(j.evaluator.digest, j.problem.Variables, j.spec.Direction == "maximize", j.method, particles, j.spec.NavCo, j.spec.Seed, j.spec.RunID)[:16]
 }
 
 func (j *optimizeJob) journal(storage kind.Storage) *store.Dir {
@@ -177,12 +194,12 @@ func (j *optimizeJob) noteOtherJournals(ctx context.Context, storage kind.Storag
 	}
 }
 
-func (j *optimizeJob) newMethod(batchSize int) search.Method {
+func (j *optimizeJob) newMethod() search.Method {
 	given := ptr.Deref(j.spec.Swarm, v1alpha1.SwarmSettings{})
 	swarm := mdpso.Settings{Seed: j.spec.Seed, Particles: int(given.Particles), StallIterations: int(given.StallIterations)}
 	switch j.method {
 	case methodAuto:
-		return auto.New(j.problem, j.spec.Seed, batchSize)
+		return auto.New(j.problem, j.spec.Seed)
 	case methodMDPSO:
 		return mdpso.New(j.problem, swarm)
 	}
@@ -194,8 +211,9 @@ func (j *optimizeJob) newMethod(batchSize int) search.Method {
 	if j.recommender != nil {
 		settings.Ranker = j.recommender
 	}
+	isFirst := j.navco == nil
 	j.navco = navco.New(j.problem, settings)
-	if needed := j.navco.TrainingEvaluations() - len(j.start.Evaluated); needed >= int(j.report.MaxEvaluations) {
+	if needed := j.navco.TrainingEvaluations() - len(j.start.Evaluated); isFirst && needed >= int(j.report.MaxEvaluations) {
 		j.env.Status.Note("navco's training set takes up to %d evaluations, which leaves none for its search; lower navco.contexts, raise maxEvaluations, or use method auto", needed)
 	}
 	return j.navco

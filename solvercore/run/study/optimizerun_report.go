@@ -1,74 +1,117 @@
 package study
 
 import (
-	"cmp"
-	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
+	"time"
 
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/utils/ptr"
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
-	"github.com/espalier-ops/espalier/api/wire"
 	"github.com/espalier-ops/espalier/solvercore/evaluate"
 	"github.com/espalier-ops/espalier/solvercore/optimize"
-	"github.com/espalier-ops/espalier/solvercore/report"
 	"github.com/espalier-ops/espalier/solvercore/run/kind"
-	"github.com/espalier-ops/espalier/solvercore/run/results"
-	"github.com/espalier-ops/espalier/solvercore/space"
-)
-
-// The files of an OptimizeRun's result.
-const (
-	EvaluationsFile = report.EvaluationsFile
-	BestFile        = "best.json"
 )
 
 // Caps that keep an OptimizeRun's status small.
 const (
 	statusCurvePoints = 32
+	statusFront       = 32
+	statusMetrics     = 32
+	statusInputs      = 10
 	statusInputBytes  = 6 << 10
 	statusErrorBytes  = 1024
+	statusNameBytes   = 128
 )
 
+// observe updates the report. Once a pass over the history takes a while, it spends at most a twentieth of the time on them.
 func (j *optimizeJob) observe(result *optimize.Result) {
+	const negligible = time.Millisecond
+	start := time.Now()
+	if start.Before(j.nextSummary) {
+		j.env.Status.Update(func() { j.report.Evaluations, j.outage = new(int32(result.Evaluations)), "" })
+		return
+	}
+	summary := j.summarize(result)
 	j.env.Status.Update(func() {
-		r := j.report
-		r.Evaluations, r.Failed, r.Imported = new(int32(result.Evaluations)), int32(result.Failed), int32(result.Imported)
-		r.LastError, r.StopReason = clipMiddle(result.LastError, statusErrorBytes), string(result.Stop)
-		r.Converged, r.Convergence = new(result.Converged()), nil
-		if j.method == methodAuto {
-			r.BatchSize = int32(result.BatchSize)
-		}
-		for _, point := range result.ThinCurve(statusCurvePoints) {
-			r.Convergence = append(r.Convergence, v1alpha1.ConvergencePoint{Evaluations: int32(point.Evaluations), Objective: point.Objective})
-		}
-		if best := result.History.Best; best != nil {
-			r.Best = &v1alpha1.BestDesign{Objective: best.Objective, Feasible: best.Violation == 0, Violation: best.Violation, Evaluation: int32(best.ID)}
-			if inputs, err := json.Marshal(j.problem.Inputs(best.Design)); err == nil && len(inputs) <= statusInputBytes {
-				r.Best.Inputs = &runtime.RawExtension{Raw: inputs}
-			}
-		}
-		if j.navco == nil {
-			return
-		}
-		if validation, distrusted := j.navco.Report(); validation != nil {
-			r.Recommender = &v1alpha1.RecommenderReport{
-				SignAccuracy: *kind.Rounded(validation.SignAccuracy, 4), Curl: *kind.Rounded(validation.Curl, 6), Distrusted: int32(distrusted),
-			}
-		}
+		summary.Batch, summary.MaxEvaluations = j.report.Batch, j.report.MaxEvaluations
+		*j.report, j.outage = summary, ""
 	})
+	if took := time.Since(start); took > negligible {
+		j.nextSummary = start.Add(20 * took)
+	}
 }
 
-// clipMiddle keeps both ends of an error, since a traceback has its cause last.
-func clipMiddle(text string, limit int) string {
-	if len(text) <= limit {
-		return text
+func (j *optimizeJob) summarize(result *optimize.Result) v1alpha1.OptimizeReport {
+	failures := result.Failures()
+	r := v1alpha1.OptimizeReport{
+		Method: j.method, Evaluations: new(int32(result.Evaluations)), Failed: int32(len(failures)), Imported: int32(result.Imported),
+		StopReason: string(result.Stop), Converged: new(result.Converged()), Noisy: result.History.Noisy,
 	}
-	return wire.Clip(wire.Clip(text, limit/4)+text[len(text)-limit*3/4:], limit)
+	if result.Outage != nil {
+		r.LastError = clipMiddle(result.Outage.Error(), statusErrorBytes)
+	} else if len(failures) > 0 {
+		r.LastError = clipMiddle(failures[len(failures)-1].Error, statusErrorBytes)
+	}
+	if j.method == methodAuto && !j.spec.Asynchronous {
+		r.BatchSize = int32(result.BatchSize)
+	}
+	for _, point := range result.Curve(statusCurvePoints) {
+		r.Convergence = append(r.Convergence, v1alpha1.ConvergencePoint{Evaluations: int32(point.Evaluations), Objective: point.Objective})
+	}
+	if best := result.Best(); best != nil {
+		r.Best = j.bestDesign(best)
+	}
+	if len(j.problem.Aims()) > 1 && len(r.Convergence) > 0 {
+		front := result.Front()
+		r.Front, r.FrontSize, r.Hypervolume = j.sampleOf(front), int32(len(front)), &r.Convergence[len(r.Convergence)-1].Objective
+	}
+	if j.navco == nil {
+		return r
+	}
+	if validation, distrusted := j.navco.Report(); validation != nil {
+		r.Recommender = &v1alpha1.RecommenderReport{
+			SignAccuracy: *kind.Rounded(validation.SignAccuracy, 4), Curl: *kind.Rounded(validation.Curl, 6), Distrusted: int32(distrusted),
+		}
+	}
+	return r
+}
+
+func (j *optimizeJob) bestDesign(best *optimize.Estimate) *v1alpha1.BestDesign {
+	first := j.problem.Aims()[0]
+	design := &v1alpha1.BestDesign{Objective: first.Cost(best.Cost()), Feasible: best.Feasible(), Violation: best.Violation, Evaluation: int32(best.ID())}
+	if low, high, known := best.Interval(first); known && kind.Finite(high-low) != nil {
+		design.Replicates, design.Interval = int32(best.Replicates), []float64{low, high}
+	}
+	metrics := map[string]float64{}
+	for _, name := range j.problem.Metrics() {
+		if name != evaluate.ObjectiveName && len(metrics) < statusMetrics {
+			metrics[name], _ = best.Response.Metric(name)
+			design.Metrics = metrics
+		}
+	}
+	if inputs, err := json.Marshal(j.problem.Inputs(best.Design)); err == nil && len(inputs) <= statusInputBytes {
+		design.Inputs = &runtime.RawExtension{Raw: inputs}
+	}
+	return design
+}
+
+// sampleOf has both ends of the front.
+func (j *optimizeJob) sampleOf(front []*optimize.Estimate) []v1alpha1.FrontDesign {
+	sample := make([]v1alpha1.FrontDesign, min(len(front), statusFront))
+	for i := range sample {
+		member := front[i*(len(front)-1)/max(len(sample)-1, 1)]
+		sample[i] = v1alpha1.FrontDesign{Evaluation: int32(member.ID()), Objectives: j.objectivesOf(member.Costs)}
+	}
+	return sample
+}
+
+func (j *optimizeJob) objectivesOf(costs []float64) (values []float64) {
+	for k, cost := range costs {
+		values = append(values, j.problem.Aims()[k].Cost(cost))
+	}
+	return values
 }
 
 func (j *optimizeJob) Describe() (string, float64) {
@@ -77,71 +120,20 @@ func (j *optimizeJob) Describe() (string, float64) {
 	if j.report.Failed > 0 {
 		text += fmt.Sprintf(" (%d failed)", j.report.Failed)
 	}
+	name := "best"
+	if len(j.spec.Objectives) > 0 {
+		name += " " + j.spec.Objectives[0].Metric
+	}
 	switch best := j.report.Best; {
-	case best != nil && best.Feasible:
-		text += fmt.Sprintf(", best %.8g", best.Objective)
-	case best != nil:
+	case best == nil:
+	case !best.Feasible:
 		text += fmt.Sprintf(", none feasible; the least violation is %.3g", best.Violation)
+	case j.report.Hypervolume != nil:
+		text += fmt.Sprintf(", %d on the front, hypervolume %.6g", j.report.FrontSize, *j.report.Hypervolume)
+	case best.Interval != nil:
+		text += fmt.Sprintf(", %s %.5g ± %.2g as the mean of %d", name, best.Objective, best.Interval[1]-best.Objective, best.Replicates)
+	default:
+		text += fmt.Sprintf(", %s %.8g", name, best.Objective)
 	}
-	return text, float64(done) / float64(j.report.MaxEvaluations)
-}
-
-// exportBytes estimates the size of evaluations.csv, if all answers are like this one.
-func (j *optimizeJob) exportBytes(budget int, answer evaluate.Response) int64 {
-	const numberBytes, otherNumbers = 21, 4
-	rowBytes := numberBytes * (len(j.problem.Variables) + len(answer.Constraints) + len(answer.Equalities) + len(answer.Metrics) + otherNumbers)
-	for _, table := range j.problem.Catalog.Tables {
-		for _, column := range table.Columns {
-			rowBytes += len(space.Format(column.Value(table.Len()-1))) + 2
-		}
-	}
-	return int64(rowBytes) * int64(min(float64(budget+len(j.start.Evaluated)), j.problem.Size()))
-}
-
-// bestRecord is best.json.
-type bestRecord struct {
-	FormatVersion int            `json:"formatVersion"`
-	Feasible      bool           `json:"feasible"`
-	Inputs        map[string]any `json:"inputs"`
-	evaluate.Response
-}
-
-// finish exports what there is, even after an interruption, and words the outcome.
-func (j *optimizeJob) finish(ctx context.Context, storage kind.Storage, result *optimize.Result) (kind.Verdict, error) {
-	err, best := storage.Result.Publish(ctx, EvaluationsFile, result.WriteCSV), result.History.Best
-	if best != nil {
-		record := bestRecord{FormatVersion: results.FormatVersion, Feasible: best.Violation == 0, Inputs: j.problem.Inputs(best.Design), Response: best.Response}
-		err = errors.Join(err, storage.Result.Publish(ctx, BestFile, func(w io.Writer) error { return json.NewEncoder(w).Encode(record) }))
-	}
-	if err = cmp.Or(err, j.env.Room.Check(storage.Result.Bytes())); err != nil {
-		return kind.Verdict{}, err
-	}
-	summary, _ := j.Describe()
-	details := report.Search{Maximize: j.problem.Maximize, Convergence: result.Curve}
-	for _, table := range j.problem.Catalog.Tables {
-		for _, column := range table.Columns {
-			details.CatalogColumns = append(details.CatalogColumns, column.Name)
-		}
-	}
-	ending := kind.Verdict{Reason: string(result.Stop), Message: summary, Details: details}
-	switch {
-	case result.Stop == "":
-		ending.ExitCode, ending.Reason, ending.Message = wire.ExitInterrupted, "Interrupted", "interrupted after "+summary+"; run it again to resume"
-		return ending, nil
-	case result.Stop == optimize.EvaluatorFailing:
-		ending.ExitCode, ending.Message = wire.ExitNoSolution, "the evaluator keeps failing: "+clipMiddle(result.LastError, statusErrorBytes*3/4)
-	case best.Violation > 0:
-		ending.ExitCode, ending.Reason, ending.Message = wire.ExitNoSolution, "NoFeasibleDesign", "no feasible design was found: "+summary
-	case result.Stop == optimize.SpaceExhausted:
-		ending.Message = "every design has been tried: " + summary
-	}
-	_ = batchesFolder(storage).RemoveAll(ctx) // the journal has it all, and files left behind only take room
-	if result.Failed == result.Evaluations && !result.HadAnswers && result.Stop == optimize.EvaluatorFailing {
-		// The cause may lie outside the evaluator's files, as a licence does. Once it is mended, the run should start clean.
-		return ending, j.journal(storage).RemoveAll(ctx)
-	}
-	if best == nil {
-		return ending, nil
-	}
-	return ending, j.evaluator.publishTrajectory(ctx, storage.Result, evaluate.Request{ID: best.ID, Seed: evaluate.Seed(j.spec.Seed, best.ID), Inputs: j.problem.Inputs(best.Design)})
+	return text + waitingFor(j.outage), float64(done) / float64(j.report.MaxEvaluations)
 }

@@ -41,7 +41,7 @@ func (j *recommenderJob) Load(ctx context.Context) (err error) {
 	spec := j.spec.Recommender
 	var builtin loadedEvaluator
 	if spec.Builtin != "" {
-		if builtin, err = loadEvaluator(ctx, j.env, j.builtins, &v1alpha1.Evaluator{Builtin: spec.Builtin}); err != nil {
+		if builtin, err = loadEvaluator(ctx, j.env, j.builtins, evaluatorSpec{Evaluator: &v1alpha1.Evaluator{Builtin: spec.Builtin}}); err != nil {
 			return err
 		}
 	}
@@ -53,13 +53,14 @@ func (j *recommenderJob) Load(ctx context.Context) (err error) {
 		return input.Errorf("%s: there are no rows to choose between; set builtin, catalog or catalogs", field)
 	}
 	var stored optimize.Start
-	if err := loadEvaluations(ctx, j.env, field+".evaluations", &spec.Evaluations, designs, &stored); err != nil {
+	problem := search.Problem{Space: designs, Goal: goalOf(spec.Goal)}
+	if err := loadEvaluations(ctx, j.env, field+".evaluations", &spec.Evaluations, problem, &stored); err != nil {
 		return err
 	}
-	j.history = search.NewHistory(problemOf(designs, spec.Goal))
+	j.history = search.NewHistory(problem)
 	for _, evaluated := range stored.Evaluated {
 		if j.history.Find(evaluated.Design) == nil {
-			j.history.Add(evaluated.Design, evaluated.Response)
+			j.history.Add(evaluated)
 		}
 	}
 	return nil

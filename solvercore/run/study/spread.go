@@ -2,57 +2,65 @@ package study
 
 import (
 	"context"
-	"errors"
-	"io/fs"
+	"fmt"
+	"strconv"
 	"sync"
+
+	"k8s.io/utils/ptr"
 
 	"github.com/espalier-ops/espalier/api/wire"
 	"github.com/espalier-ops/espalier/solvercore/batch"
 	"github.com/espalier-ops/espalier/solvercore/evaluate"
-	"github.com/espalier-ops/espalier/solvercore/input"
 	"github.com/espalier-ops/espalier/solvercore/run/kind"
 	"github.com/espalier-ops/espalier/solvercore/store"
 )
 
-// batcher returns the local one, unless the manager has offered to run SimulationBatches.
+// batchNumber is that of the one SimulationBatch that serves a spread search from start to end.
+const batchNumber = 1
+
+// batcher returns the local one, unless the manager has offered to run a SimulationBatch.
 func (j *optimizeJob) batcher(storage kind.Storage, local evaluate.Workers) evaluate.Batcher {
 	if !j.spread {
 		return local
 	}
-	return &batch.Spreader{
-		Dir: batchesFolder(storage), Evaluator: j.evaluator.digest, Local: local, Patience: batch.Patience,
-		Announce: func(latest int) { j.env.Status.Update(func() { j.report.Batch = int32(latest) }) },
+	return batch.Spreader{
+		Dir: exchangeFolder(storage), Digest: j.evaluator.digest, Prefetch: j.spec.Asynchronous,
+		Local: local, MaxSilence: batch.MaxSilence,
+		Announce: func() { j.env.Status.Update(func() { j.report.Batch = batchNumber }) },
 		TookOver: sync.OnceFunc(func() {
-			j.env.Status.Note("no pod of a SimulationBatch was at work for %v, so this run's own pod evaluated designs; a quota may be full", batch.Patience)
+			j.env.Status.Note("no pod of a SimulationBatch was at work for %v, so this run's own pod evaluated designs; a quota may be full", batch.MaxSilence)
 		}),
 	}
 }
 
-// batchesFolder holds what a spread search exchanges with its shards.
-func batchesFolder(storage kind.Storage) *store.Dir { return storage.Run.Sub(wire.BatchesFolder) }
+// exchangeFolder holds what a spread search exchanges with its shards. To them it is the home folder.
+func exchangeFolder(storage kind.Storage) *store.Dir {
+	return storage.Run.Sub(wire.BatchesFolder, strconv.Itoa(batchNumber))
+}
 
-// serveOptimizeRun evaluates a shard of the designs that an OptimizeRun stored. That run reads the ledger
-// itself and judges the failures, so there is no table and no limit.
+// serveOptimizeRun evaluates what an OptimizeRun orders from this shard. That run judges the failures, so there is
+// no table and no limit. The report counts this pod's evaluations only.
 func (j *batchJob) serveOptimizeRun(ctx context.Context, storage kind.Storage) (kind.Verdict, error) {
-	order, err := batch.ReadOrder(ctx, storage.Home)
-	if errors.Is(err, fs.ErrNotExist) {
-		ending := kind.ShardDone()
-		ending.Message = "the OptimizeRun has no more need of this batch"
-		return ending, storage.Home.RemoveAll(ctx)
-	} else if err != nil {
+	j.evaluator.keepFiles(storage.Home.Sub(filesFolder), j.goal)
+	server := batch.Server{
+		Dir: storage.Home, Shard: j.env.Shard.Index, Digest: j.evaluator.digest, Workers: j.workers(),
+		Answered: func(response evaluate.Response) { j.env.Status.Update(func() { j.countServed(response) }) },
+	}
+	if err := server.Run(ctx); err != nil {
 		return kind.Verdict{}, err
 	}
-	if order.Evaluator != j.evaluator.digest {
-		return kind.Verdict{}, input.Errorf("the evaluator's files have changed since OptimizeRun %s started", j.spec.OptimizeRun.Name)
+	ending := kind.ShardDone()
+	ending.Message = "the OptimizeRun has no more need of this batch"
+	return ending, storage.Run.RemoveAll(ctx)
+}
+
+func (j *batchJob) countServed(response evaluate.Response) {
+	succeeded, failed := ptr.Deref(j.report.Succeeded, 0), ptr.Deref(j.report.Failed, 0)
+	if response.Failed() {
+		failed++
+	} else {
+		succeeded++
 	}
-	ledger, err := batch.OpenLedger(ctx, storage.Home, order.Len())
-	if err != nil {
-		return kind.Verdict{}, err
-	}
-	alive, stop := context.WithCancel(ctx)
-	var heartbeat sync.WaitGroup
-	heartbeat.Go(func() { batch.KeepAlive(alive, storage.Home) })
-	defer heartbeat.Wait()
-	defer stop()
-	return kind.ShardDone(), j.runShard(ctx, order, ledger, order.Len())
+	j.report.Succeeded, j.report.Failed, j.report.Total = &succeeded, &failed, succeeded+failed
+	j.report.Done = fmt.Sprintf("%d/%[1]d", j.report.Total)
 }
