@@ -13,6 +13,7 @@ import (
 // +kubebuilder:printcolumn:name=State,type=string,JSONPath=`.status.state`
 // +kubebuilder:printcolumn:name=Done,type=string,JSONPath=`.status.done`
 // +kubebuilder:printcolumn:name=Failed,type=integer,JSONPath=`.status.failed`
+// +kubebuilder:printcolumn:name=Infeasible,type=integer,JSONPath=`.status.infeasible`
 // +kubebuilder:printcolumn:name=Reason,type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
 // +kubebuilder:printcolumn:name=Age,type=date,JSONPath=`.metadata.creationTimestamp`
 // +kubebuilder:printcolumn:name=Message,type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
@@ -124,6 +125,9 @@ type BatchReport struct {
 	// Succeeded counts the evaluations that gave numbers, whether or not their constraints hold.
 	// +optional
 	Succeeded *int32 `json:"succeeded,omitempty"`
+	// Infeasible counts those of them that break a constraint, once the batch is complete.
+	// +optional
+	Infeasible *int32 `json:"infeasible,omitempty"`
 	// +optional
 	Failed *int32 `json:"failed,omitempty"`
 	// Done is the finished evaluations over the total, such as 150/200.

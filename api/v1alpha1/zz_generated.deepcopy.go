@@ -88,6 +88,11 @@ func (in *BatchReport) DeepCopyInto(out *BatchReport) {
 		*out = new(int32)
 		**out = **in
 	}
+	if in.Infeasible != nil {
+		in, out := &in.Infeasible, &out.Infeasible
+		*out = new(int32)
+		**out = **in
+	}
 	if in.Failed != nil {
 		in, out := &in.Failed, &out.Failed
 		*out = new(int32)

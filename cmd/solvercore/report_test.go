@@ -66,7 +66,7 @@ done`
 			2, []string{"validation accuracy", "separating/maxrounds"},
 		},
 		"search":  {resource("OptimizeRun", evaluator+", maxEvaluations: 16"), 1, []string{"Convergence", "The best designs", "rows compare", "Failures", markup}},
-		"batch":   {resource("SimulationBatch", evaluator+", sample: {count: 20}"), 3, []string{"Distributions", "Failures", "metric_" + markup}},
+		"batch":   {resource("SimulationBatch", evaluator+", sample: {count: 20}"), 3, []string{"Distributions", "Failures", markup}},
 		"capture": {resource("SimulationBatch", "evaluator: {builtin: tether-net}, sample: {count: 1}"), 0, []string{" pairs locked</output>"}},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -66,7 +66,7 @@ func tableOf(t *testing.T, shard Shard) string {
 	if !shard.Ledger.Complete() {
 		t.Fatalf("only %+v", shard.Ledger.Counts())
 	}
-	best := must(shard.Ledger.WriteTable(t.Context(), &text, shard.Designs, testSpace.Names(), evaluate.Goal{})).Best[0]
+	best := must(shard.Ledger.WriteTable(t.Context(), &text, shard.Designs, testSpace.Names(), evaluate.Goal{})).Best[0].Request
 	if x := best.Inputs["x"].(float64); x < 0.5 || x > 0.5+1/float64(shard.Designs.Len()) {
 		t.Errorf("the best design has x = %g, and not the lowest that is feasible", x)
 	}
@@ -220,7 +220,7 @@ func TestAnAnswerThatLacksConstraintsIsNotFeasibleWhereverItComes(t *testing.T) 
 	}
 	var table bytes.Buffer
 	summary := must(shard.Ledger.WriteTable(t.Context(), &table, shard.Designs, nil, evaluate.Goal{}))
-	if summary.Best[0].ID != 2 || summary.Failed != 1 || !strings.Contains(table.String(), ",-100,false,") {
+	if summary.Best[0].Request.ID != 2 || summary.Failed != 1 || !strings.Contains(table.String(), ",-100,false,") {
 		t.Errorf("got %+v from\n%s", summary, &table)
 	}
 }

@@ -26,6 +26,13 @@ type Problem struct {
 	Simulate  Func
 	// Replay, if it is set, evaluates a request again and writes what happened as JSON.
 	Replay func(Request, io.Writer) error
+	Labels Labels
+}
+
+// Labels name an answer's own objective and constraints, for reports. Any may be missing.
+type Labels struct {
+	Objective   string   `json:"objective,omitempty"`
+	Constraints []string `json:"constraints,omitempty"`
 }
 
 // Func is a simulation written in Go. It must be safe for concurrent use and, if slow, return ctx's

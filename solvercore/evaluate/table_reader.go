@@ -1,7 +1,6 @@
 package evaluate
 
 import (
-	"fmt"
 	"io"
 	"slices"
 	"strconv"
@@ -45,7 +44,7 @@ func NewTableReader(name string, r io.Reader, goal Goal) (*TableReader, error) {
 		Header: &rows.Header, rows: rows, goal: goal, metrics: map[string]int{}, inputs: map[string]int{},
 		id: rows.Column("evaluation"), seed: rows.Column("seed"), objective: rows.Column(ObjectiveName), failure: rows.Column("error"),
 	}
-	reader.constraints, reader.equalities = reader.numbered("constraint"), reader.numbered("equality")
+	reader.constraints, reader.equalities = reader.numbered(ConstraintHeading), reader.numbered(EqualityHeading)
 	for _, metric := range goal.Metrics() {
 		if column := rows.Column(metric); column >= 0 && metric != ObjectiveName {
 			reader.metrics[metric] = column
@@ -62,10 +61,10 @@ func NewTableReader(name string, r io.Reader, goal Goal) (*TableReader, error) {
 // Shape counts the table's columns of constraints and equalities.
 func (r *TableReader) Shape() Shape { return Shape{len(r.constraints), len(r.equalities)} }
 
-func (r *TableReader) numbered(stem string) []int {
+func (r *TableReader) numbered(heading func(int) string) []int {
 	var columns []int
 	for {
-		column := r.Column(fmt.Sprintf("%s_%d", stem, len(columns)+1))
+		column := r.Column(heading(len(columns)))
 		if column < 0 {
 			return columns
 		}

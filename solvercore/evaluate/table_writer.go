@@ -60,6 +60,12 @@ func (c *Columns) showsObjective() bool { return c.hasObjective || !c.lacksObjec
 // MetricHeading is the heading of an output in a table of evaluations.
 func MetricHeading(name string) string { return "metric_" + name }
 
+// ConstraintHeading is that of an answer's own constraint, counted from 0.
+func ConstraintHeading(k int) string { return fmt.Sprintf("constraint_%d", k+1) }
+
+// EqualityHeading is that of an answer's own equality, counted from 0.
+func EqualityHeading(k int) string { return fmt.Sprintf("equality_%d", k+1) }
+
 // TableWriter writes evaluations as CSV, a row at a time.
 type TableWriter struct {
 	out     *table.Writer
@@ -77,10 +83,10 @@ func NewTableWriter(w io.Writer, columns Columns) (*TableWriter, error) {
 	}
 	header = append(header, "feasible")
 	for k := range columns.Constraints {
-		header = append(header, fmt.Sprintf("constraint_%d", k+1))
+		header = append(header, ConstraintHeading(k))
 	}
 	for k := range columns.Equalities {
-		header = append(header, fmt.Sprintf("equality_%d", k+1))
+		header = append(header, EqualityHeading(k))
 	}
 	for _, name := range columns.Metrics {
 		header = append(header, MetricHeading(name))

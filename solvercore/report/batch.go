@@ -6,35 +6,30 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/plot/plotter"
-
-	"github.com/espalier-ops/espalier/solvercore/evaluate"
 )
 
-// Batch is the details of a batch's record.
-type Batch struct {
-	Goal evaluate.Goal `json:"goal"`
-}
-
 func (p *page) addBatch() error {
-	var batch Batch
-	if err := p.details(&batch); err != nil {
+	var study Study
+	if err := p.details(&study); err != nil {
 		return err
 	}
-	d, err := p.readEvaluations(EvaluationsFile, batch.Goal, nil)
+	d, err := p.readEvaluations(EvaluationsFile, study, nil)
 	if err != nil || d == nil {
+		return err
+	}
+	if err := p.addFindings(d, study); err != nil {
 		return err
 	}
 	if err := p.addDistributions(d); err != nil {
 		return err
 	}
 	p.addFailures(d)
-	p.addBest(d)
 	return nil
 }
 
 func (p *page) addDistributions(d *digest) error {
 	const bins = 24
-	s := section{Title: "Distributions", Table: &grid{Header: []string{"Column", "Least", "5%", "Median", "95%", "Greatest"}}}
+	s := section{Title: "Distributions", Table: &grid{Header: []string{"Output", "Least", "5%", "Median", "95%", "Greatest"}}}
 	if d.answered > maxSampled {
 		s.Text = fmt.Sprintf("These describe a random %d of the %d evaluations that gave numbers.", maxSampled, d.answered)
 	}

@@ -18,6 +18,7 @@ import (
 // Caps that keep a page, and the memory that makes it, small for any table.
 const (
 	maxDesigns  = 8
+	maxRanked   = 2000 // the best designs, among which the distinct ones are sought
 	maxSampled  = 10_000
 	maxErrors   = 1000
 	maxNumbers  = 12 // columns whose distributions are drawn
@@ -36,9 +37,16 @@ func compareEvaluations(a, b evaluation) int { return evaluate.Compare(&a.Outcom
 // digest is what one pass over the evaluations keeps.
 type digest struct {
 	table.Header
-	goal     evaluate.Goal
-	answered int
-	best     []evaluation
+	goal   evaluate.Goal
+	labels evaluate.Labels
+	// answered counts the rows with numbers. The other counts leave out imported rows.
+	answered, feasible, infeasible, failed int
+	// best is in order once the pass has ended.
+	best   []evaluation
+	inputs []*inputRange
+	limits []*limit
+	// twins are the metrics' columns that have equalled the objective in every row.
+	twins []int
 	// sample holds the goal's outputs and then the other numeric columns, of a fair sample of the rows.
 	sample  []sampled
 	numbers []int // their positions
@@ -57,13 +65,13 @@ type failure struct {
 }
 
 // readEvaluations returns nil if the result lacks the file. It also calls each, if set, for every row with numbers.
-func (p *page) readEvaluations(name string, goal evaluate.Goal, each func(*digest, evaluation)) (d *digest, err error) {
+func (p *page) readEvaluations(name string, study Study, each func(*digest, evaluation)) (d *digest, err error) {
 	_, err = p.read(name, func(r io.Reader) error {
-		rows, err := evaluate.NewTableReader(name, r, goal)
+		rows, err := evaluate.NewTableReader(name, r, study.Goal)
 		if err != nil {
 			return err
 		}
-		d = &digest{Header: *rows.Header, goal: goal, errors: map[string]*failure{}}
+		d = &digest{Header: *rows.Header, goal: study.Goal, labels: study.Labels, errors: map[string]*failure{}}
 		return d.read(rows, each)
 	})
 	return d, err
@@ -80,7 +88,29 @@ func (d *digest) columnOf(metric string) int {
 
 // label is a column's name as the user knows it.
 func (d *digest) label(column int) string {
-	return strings.TrimPrefix(d.Columns[column], evaluate.MetricHeading(""))
+	heading := d.Columns[column]
+	if heading == evaluate.ObjectiveName && d.labels.Objective == "" && len(d.twins) > 0 {
+		heading = d.Columns[d.twins[0]]
+	} else if heading == evaluate.ObjectiveName {
+		return cmp.Or(d.labels.Objective, heading)
+	}
+	for k, label := range d.labels.Constraints {
+		if heading == evaluate.ConstraintHeading(k) {
+			return label
+		}
+	}
+	if name, isInput := evaluate.InputName(heading); isInput {
+		return name
+	}
+	return strings.TrimPrefix(heading, evaluate.MetricHeading(""))
+}
+
+// outputLabel is that of an output which the goal names.
+func (d *digest) outputLabel(metric string) string {
+	if column := d.columnOf(metric); column >= 0 {
+		return d.label(column)
+	}
+	return metric
 }
 
 // goalColumns are those of the objectives, and then of the other outputs that the goal names.
@@ -105,10 +135,17 @@ func (d *digest) read(rows *evaluate.TableReader, each func(*digest, evaluation)
 		}
 	}
 	d.numbers = d.numbers[:min(len(d.numbers), maxNumbers)]
+	d.inputs, d.limits = inputRanges(d.Columns), d.limitsOf(rows.Shape())
+	for column, heading := range d.Columns {
+		if strings.HasPrefix(heading, evaluate.MetricHeading("")) && d.Column(evaluate.ObjectiveName) >= 0 {
+			d.twins = append(d.twins, column)
+		}
+	}
 	random := rand.New(rand.NewPCG(1, 1))
 	for {
 		row, err := rows.Next()
 		if errors.Is(err, io.EOF) {
+			d.rank()
 			return nil
 		} else if err != nil {
 			return damaged(d.Name, err)
@@ -116,6 +153,7 @@ func (d *digest) read(rows *evaluate.TableReader, each func(*digest, evaluation)
 		response := cmp.Or(row.Response, &evaluate.Response{NoObjective: true})
 		e := evaluation{id: float64(row.ID), Outcome: d.goal.Judge(*response, evaluate.Shape{}), cells: row.Cells}
 		if e.Failed() {
+			d.failed += min(row.ID, 1)
 			d.fail(row.Cells[id], e.Error)
 			continue
 		}
@@ -123,6 +161,9 @@ func (d *digest) read(rows *evaluate.TableReader, each func(*digest, evaluation)
 		e.Violation = max(e.Violation, math.SmallestNonzeroFloat64)
 		if row.Cells[feasible] == "true" {
 			e.Violation = 0
+		}
+		if row.ID > 0 {
+			d.count(e)
 		}
 		d.keep(e, random)
 		if each != nil {
@@ -150,13 +191,35 @@ func clip(text string) string {
 	return "…" + strings.ToValidUTF8(text[len(text)-maxTextSize:], "")
 }
 
-func (d *digest) keep(e evaluation, random *rand.Rand) {
-	isImported := e.id == 0
-	if !isImported && (len(d.best) < maxDesigns || compareEvaluations(e, d.best[maxDesigns-1]) < 0) {
-		d.best = append(d.best, e)
-		slices.SortStableFunc(d.best, compareEvaluations)
-		d.best = d.best[:min(len(d.best), maxDesigns)]
+// count takes in one of the run's own evaluations.
+func (d *digest) count(e evaluation) {
+	if e.Feasible() {
+		d.feasible++
+	} else {
+		d.infeasible++
 	}
+	for _, l := range d.limits {
+		if l.isBrokenBy(e) {
+			l.broken++
+		}
+	}
+	for _, input := range d.inputs {
+		input.include(e)
+	}
+	objective := d.Column(evaluate.ObjectiveName)
+	d.twins = slices.DeleteFunc(d.twins, func(column int) bool { return e.cells[column] != e.cells[objective] })
+	d.best = append(d.best, e)
+	if len(d.best) == 2*maxRanked {
+		d.rank()
+	}
+}
+
+func (d *digest) rank() {
+	slices.SortStableFunc(d.best, compareEvaluations)
+	d.best = d.best[:min(len(d.best), maxRanked)]
+}
+
+func (d *digest) keep(e evaluation, random *rand.Rand) {
 	d.answered++
 	place := random.IntN(d.answered) // reservoir sampling
 	if d.answered <= maxSampled {
@@ -187,37 +250,6 @@ func shortened(cell string) string {
 		return number(value)
 	}
 	return clip(cell)
-}
-
-func (p *page) addBest(d *digest) {
-	if len(d.best) == 0 {
-		return
-	}
-	text := "Feasible ones come first, and then those nearest to feasible. " + EvaluationsFile + " has every digit."
-	if p.Report["noisy"] == true {
-		text = "These are single evaluations of a noisy simulator, and so lucky draws."
-	}
-	p.add(section{Title: "The best designs", Text: text, Table: d.designs(d.best)})
-}
-
-// designs has a column for each design, since there may be far more inputs than designs.
-func (d *digest) designs(shown []evaluation) *grid {
-	var g grid
-	order := slices.Concat([]int{d.Column("evaluation")}, d.goalColumns(), []int{d.Column("feasible")})
-	for column, name := range d.Columns {
-		if !slices.Contains(order, column) && name != "seed" && name != "error" {
-			order = append(order, column)
-		}
-	}
-	for _, column := range order {
-		cells := []string{d.label(column)}
-		for _, e := range shown {
-			cells = append(cells, shortened(e.cells[column]))
-		}
-		g.add(cells...)
-	}
-	g.Header, g.Rows = g.Rows[0], g.Rows[1:]
-	return &g
 }
 
 func (p *page) addFailures(d *digest) {

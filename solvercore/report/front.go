@@ -5,28 +5,22 @@ import (
 	"strconv"
 
 	"gonum.org/v1/plot/plotter"
-
-	"github.com/espalier-ops/espalier/solvercore/optimize"
 )
 
-// addFront draws the first objective against each of the others, and the hypervolume's rise.
-func (p *page) addFront(all *digest, search Search) error {
+// addFront draws the first objective against each of the others. It reports false if the result has no front.
+func (p *page) addFront(all *digest, study Study) (bool, error) {
 	var members []evaluation
-	front, err := p.readEvaluations(FrontFile, search.Goal, func(_ *digest, e evaluation) { members = append(members, e) })
-	if err != nil {
-		return err
+	front, err := p.readEvaluations(FrontFile, study, func(_ *digest, e evaluation) { members = append(members, e) })
+	if err != nil || len(members) == 0 {
+		return false, err
 	}
-	if len(members) == 0 {
-		p.addBest(all)
-		return nil
-	}
-	objectives := search.Goal.Objectives
+	objectives := study.Goal.Objectives
 	s := section{
 		Title: "The Pareto front",
 		Text:  fmt.Sprintf("No feasible design beats one of these %d in every objective. The table has an even sample, and %s has them all.", len(members), FrontFile),
 	}
 	for k := 1; k < len(objectives); k++ {
-		c := newChart(objectives[0].Metric, objectives[k].Metric)
+		c := newChart(all.outputLabel(objectives[0].Metric), all.outputLabel(objectives[k].Metric))
 		c.dots("other feasible designs", all.feasiblePoints(k), grey)
 		c.dots("front", front.feasiblePoints(k), orange)
 		s.Charts = append(s.Charts, c.draw(narrow))
@@ -37,12 +31,7 @@ func (p *page) addFront(all *digest, search Search) error {
 	}
 	s.Table = front.designs(shown)
 	p.add(s)
-
-	c := newChart("evaluation", "hypervolume")
-	curve := series(search.Convergence, func(_ int, at optimize.Improvement) (x, y float64) { return float64(at.Evaluations), at.Objective })
-	c.line("", curve, orange, plotter.PostStep)
-	p.add(section{Title: "Convergence", Text: fmt.Sprintf("The hypervolume is measured from %.6g.", search.Reference), Charts: []figure{c.draw(wide)}})
-	return nil
+	return true, nil
 }
 
 // feasiblePoints pairs the first objective with another, for some of the feasible designs.

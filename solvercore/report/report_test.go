@@ -53,8 +53,8 @@ func TestNumbersOfAnySizeAndSpreadAreDrawn(t *testing.T) {
 func TestTheBestDesignsAndRowsFollowTheDirection(t *testing.T) {
 	table := evaluations(30, func(i int) float64 { return float64(i) })
 	for maximize, want := range map[bool][2]string{
-		false: {"<td>objective<td>0<td>1<td>3<", "<td>0<td>10<td>10<td>p0\n<tr><td>1<td>10<td>10<td>p1\n<tr><td>none<td>10<td>0<td>p2"},
-		true:  {"<td>objective<td>28<td>27<td>25<", "<td>28<td>10<td>10<td>p1\n<tr><td>27<td>10<td>10<td>p0"},
+		false: {"<td>objective<td>0<td>1<td>2\n", "<td>0<td>10<td>10<td>p0\n<tr><td>1<td>10<td>10<td>p1\n<tr><td>none<td>10<td>0<td>p2"},
+		true:  {"<td>objective<td>28<td>27<td>29\n", "<td>28<td>10<td>10<td>p1\n<tr><td>27<td>10<td>10<td>p0"},
 	} {
 		record := fmt.Sprintf(`{"kind": "OptimizeRun", "details": {"maximize": %v, "catalogColumns": ["part"]}}`, maximize)
 		if page := render(t, map[string]string{RecordFile: record, EvaluationsFile: table}); !strings.Contains(page, want[0]) || !strings.Contains(page, want[1]) {

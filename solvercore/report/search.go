@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,32 +12,18 @@ import (
 
 	"github.com/espalier-ops/espalier/solvercore/evaluate"
 	"github.com/espalier-ops/espalier/solvercore/optimize"
-	"github.com/espalier-ops/espalier/solvercore/space"
 )
 
 // Search is the details of an optimisation's record.
 type Search struct {
+	Study
 	// Maximize is the first objective's direction. An old record has no other part of the goal.
-	Maximize bool          `json:"maximize,omitempty"`
-	Goal     evaluate.Goal `json:"goal"`
+	Maximize bool `json:"maximize,omitempty"`
 	// Convergence is the best feasible objective or, with several, the hypervolume from the Reference.
 	Convergence optimize.Curve `json:"convergence"`
 	Reference   []float64      `json:"reference,omitempty"`
 	// CatalogColumns are the inputs that come from the catalogue.
-	CatalogColumns []string     `json:"catalogColumns,omitempty"`
-	Importance     []Importance `json:"importance,omitempty"`
-}
-
-// Importance says which inputs matter to one output, the greatest first.
-type Importance struct {
-	Output string       `json:"output"`
-	Inputs []InputShare `json:"inputs"`
-}
-
-// InputShare is one input's part in the variation of an output, from 0 to 1.
-type InputShare struct {
-	Input string  `json:"input"`
-	Share float64 `json:"share"`
+	CatalogColumns []string `json:"catalogColumns,omitempty"`
 }
 
 // triedRow is a catalogue row's part in a search.
@@ -58,7 +43,7 @@ func (p *page) addSearch() error {
 	var columns []int
 	var rows []*triedRow
 	byCells := map[string]*triedRow{}
-	d, err := p.readEvaluations(EvaluationsFile, search.Goal, func(d *digest, e evaluation) {
+	d, err := p.readEvaluations(EvaluationsFile, search.Study, func(d *digest, e evaluation) {
 		if d.answered == 1 {
 			columns = inputColumns(d.Columns, search.CatalogColumns)
 		}
@@ -77,16 +62,14 @@ func (p *page) addSearch() error {
 	if err != nil || d == nil {
 		return err
 	}
+	if err := p.addFindings(d, search.Study); err != nil {
+		return err
+	}
 	if len(search.Goal.Objectives) > 1 {
-		if err := p.addFront(d, search); err != nil {
-			return err
-		}
+		p.addHypervolume(search)
 	} else {
 		p.addConvergence(d, search)
-		p.addMean(search.Goal.Objectives[0].Metric)
-		p.addBest(d)
 	}
-	p.addImportance(search.Importance)
 	if len(columns) > 0 {
 		p.addRows(d, columns, rows)
 	}
@@ -122,7 +105,7 @@ func (p *page) addConvergence(d *digest, search Search) {
 		costs[i] = objective.Cost(costs[i])
 	}
 	slices.Sort(costs)
-	best := series(search.Convergence, func(_ int, at optimize.Improvement) (x, y float64) { return float64(at.Evaluations), at.Objective })
+	best := improvements(search.Convergence)
 	worstShown := stat.Quantile(shown, stat.Empirical, costs, nil)
 	if total, counted := p.Report["evaluations"].(float64); counted && len(best) > 0 {
 		best = append(best, plotter.XY{X: total, Y: best[len(best)-1].Y})
@@ -135,7 +118,7 @@ func (p *page) addConvergence(d *digest, search Search) {
 			dots[s.feasible] = append(dots[s.feasible], plotter.XY{X: s.id, Y: value})
 		}
 	}
-	c := newChart("evaluation", objective.Metric)
+	c := newChart("evaluation", d.outputLabel(objective.Metric))
 	c.dots("infeasible", dots[false], grey)
 	c.dots("feasible", dots[true], blue)
 	c.line("best feasible", best, orange, plotter.PostStep)
@@ -154,7 +137,7 @@ func (p *page) addRows(d *digest, columns []int, rows []*triedRow) {
 	const maxRows = 20
 	slices.SortStableFunc(rows, func(a, b *triedRow) int { return compareEvaluations(a.best, b.best) })
 	objective := d.goal.Aims()[0]
-	g := &grid{Header: append([]string{"Best feasible " + objective.Metric, "Evaluations", "Feasible"}, pick(d.Columns, columns)...)}
+	g := &grid{Header: append([]string{"Best feasible " + d.outputLabel(objective.Metric), "Evaluations", "Feasible"}, pick(d.Columns, columns)...)}
 	for _, row := range rows[:min(len(rows), maxRows)] {
 		cells := []string{"none", strconv.Itoa(row.tried), strconv.Itoa(row.feasible)}
 		if row.best.Feasible() {
@@ -171,45 +154,18 @@ func (p *page) addRows(d *digest, columns []int, rows []*triedRow) {
 	})
 }
 
-// addMean shows the best design of a noisy search.
-func (p *page) addMean(metric string) {
-	best, _ := p.Report["best"].(map[string]any)
-	interval, _ := best["interval"].([]any)
-	if len(interval) != 2 {
+func (p *page) addHypervolume(search Search) {
+	if len(search.Convergence) == 0 {
 		return
 	}
-	shown := map[string]string{}
-	inputs, _ := best["inputs"].(map[string]any)
-	for name, value := range inputs {
-		shown[name] = shortened(space.Format(value))
-	}
+	c := newChart("evaluation", "hypervolume")
+	c.line("", improvements(search.Convergence), orange, plotter.PostStep)
 	p.add(section{
-		Title: "The best design by its mean", Table: pairs("Input", "Value", shown),
-		Text: fmt.Sprintf("Over %v evaluations its %s is %.6g, with a 95%% interval from %.6g to %.6g.", best["replicates"], metric, best["objective"], interval[0], interval[1]),
+		Title: "Convergence", Charts: []figure{c.draw(wide)},
+		Text: fmt.Sprintf("The hypervolume is the volume that the front covers, measured from %.6g. It levels off as the front settles.", search.Reference),
 	})
 }
 
-func (p *page) addImportance(outputs []Importance) {
-	const maxInputs = 20
-	if len(outputs) == 0 {
-		return
-	}
-	g := &grid{Header: []string{"Input"}}
-	shares, greatest := map[[2]string]float64{}, map[string]float64{}
-	for _, output := range outputs {
-		g.Header = append(g.Header, output.Output)
-		for _, share := range output.Inputs {
-			shares[[2]string{output.Output, share.Input}] = share.Share
-			greatest[share.Input] = max(greatest[share.Input], share.Share)
-		}
-	}
-	inputs := slices.SortedFunc(maps.Keys(greatest), func(a, b string) int { return cmp.Or(cmp.Compare(greatest[b], greatest[a]), cmp.Compare(a, b)) })
-	for _, input := range inputs[:min(len(inputs), maxInputs)] {
-		cells := []string{input}
-		for _, output := range outputs {
-			cells = append(cells, fmt.Sprintf("%.0f%%", 100*shares[[2]string{output.Output, input}]))
-		}
-		g.add(cells...)
-	}
-	p.add(section{Title: "Which inputs matter", Text: "Each input's share of an output's variation over the whole space, by a model of the evaluations.", Table: g})
+func improvements(curve optimize.Curve) plotter.XYs {
+	return series(curve, func(_ int, at optimize.Improvement) (x, y float64) { return float64(at.Evaluations), at.Objective })
 }

@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"io/fs"
 	"math"
 	"math/cmplx"
@@ -83,6 +84,41 @@ func TestChangingALimitReusesEveryEvaluation(t *testing.T) {
 	}
 	if page := s.artifact(&status.RunStatus, run.PageFile); !strings.Contains(page, "The Pareto front") {
 		t.Error("the report has no front")
+	}
+}
+
+func TestABatchCountsInfeasibleDesignsAndGivesItsFrontAndWhatMatters(t *testing.T) {
+	s := newStudy(t, "")
+	const evaluator = `evaluator: {command: [sh, -c, 'echo mass=$(($1 + $2 * 20)) stress=$((9 - $1))', sh, "@x@", "@z@"], outputs: [{name: mass}, {name: stress}]},
+		objectives: [{metric: mass}, {metric: stress}], constraints: [{metric: stress, max: 6}], `
+	var listed strings.Builder
+	for i := range 18 {
+		fmt.Fprintf(&listed, `\n%d,%d`, i%6, i/6)
+	}
+	for _, designs := range []string{
+		"variables: [{name: x, values: [0, 1, 2, 3, 4, 5]}, {name: z, values: [0, 1, 2]}], sample: {method: grid}",
+		`designs: {inline: "x,z` + listed.String() + `"}`,
+	} {
+		status := s.execute(t.Context(), "SimulationBatch", evaluator+designs, wire.ExitDone).(*v1alpha1.SimulationBatch).Status
+		if *status.Infeasible != 9 || !strings.Contains(status.Conditions[0].Message, "9 infeasible") {
+			t.Errorf("%d are infeasible, and the message is %q", *status.Infeasible, status.Conditions[0].Message)
+		}
+		front := s.artifact(&status.RunStatus, report.FrontFile)
+		if strings.Count(front, "\n") != 4 || strings.Count(front, ",0,true,") != 3 {
+			t.Errorf("the front is\n%s", front)
+		}
+		var record struct{ Details report.Study }
+		if err := json.Unmarshal([]byte(s.artifact(&status.RunStatus, report.RecordFile)), &record); err != nil {
+			t.Fatal(err)
+		}
+		for k, want := range []string{"z", "x"} {
+			if first := record.Details.Importance[k].Inputs[0]; first.Input != want || first.Share < 0.9 {
+				t.Errorf("%+v, want %s first", record.Details.Importance[k], want)
+			}
+		}
+		if page := s.artifact(&status.RunStatus, run.PageFile); !strings.Contains(page, "The Pareto front") {
+			t.Error("the report has no front")
+		}
 	}
 }
 

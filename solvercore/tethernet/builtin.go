@@ -18,6 +18,12 @@ import (
 // recordedTicks is the number of ticks between the frames of the built-in's trajectory: four frames a second.
 const recordedTicks = 5
 
+// labels follow the order of [Capture.Constraints].
+var labels = evaluate.Labels{
+	Objective:   "fuel (kg)",
+	Constraints: []string{"capture quality over its limit", "tension over its limit", "pairs left open", "enclosure short of its limit"},
+}
+
 // Builtin is the evaluator tether-net. Its options are scenarios (1 or 10) and trajectory (best or none).
 func Builtin() evaluate.Builtin {
 	return evaluate.Builtin{Name: "tether-net", Revision: 2, New: configure}
@@ -25,7 +31,7 @@ func Builtin() evaluate.Builtin {
 
 func configure(options map[string]string) (evaluate.Problem, error) {
 	targets := Scenarios()[:1]
-	problem := evaluate.Problem{Replay: replay}
+	problem := evaluate.Problem{Replay: replay, Labels: labels}
 	for name, value := range options {
 		switch name + "=" + value {
 		case "scenarios=1", "trajectory=best":

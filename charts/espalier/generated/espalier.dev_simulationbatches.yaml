@@ -28,6 +28,9 @@ spec:
     - jsonPath: .status.failed
       name: Failed
       type: integer
+    - jsonPath: .status.infeasible
+      name: Infeasible
+      type: integer
     - jsonPath: .status.conditions[?(@.type=="Ready")].reason
       name: Reason
       type: string
@@ -1711,6 +1714,11 @@ spec:
                 required:
                 - reason
                 type: object
+              infeasible:
+                description: Infeasible counts those of them that break a constraint,
+                  once the batch is complete.
+                format: int32
+                type: integer
               inputDigest:
                 description: InputDigest is the SHA-256 of the inputs that the result
                   answers.

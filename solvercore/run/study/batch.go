@@ -1,7 +1,6 @@
 package study
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -17,7 +16,6 @@ import (
 	"github.com/espalier-ops/espalier/api/wire"
 	"github.com/espalier-ops/espalier/solvercore/batch"
 	"github.com/espalier-ops/espalier/solvercore/evaluate"
-	"github.com/espalier-ops/espalier/solvercore/report"
 	"github.com/espalier-ops/espalier/solvercore/run/kind"
 	"github.com/espalier-ops/espalier/solvercore/run/results"
 	"github.com/espalier-ops/espalier/solvercore/space"
@@ -110,8 +108,7 @@ func (j *batchJob) evaluateAndMerge(ctx context.Context, storage kind.Storage) (
 	if j.spec.MaxFailures != nil {
 		limit = int(*j.spec.MaxFailures)
 	}
-	files := storage.Checkpoints.Sub(filesFolder)
-	j.evaluator.keepFiles(files, j.goal)
+	j.evaluator.keepFiles(storage.Checkpoints.Sub(filesFolder), j.goal)
 	switch err := j.runShard(ctx, designs, ledger, limit); {
 	case errors.Is(err, batch.ErrTooManyFailures):
 		return j.giveUp(ctx, storage, limit)
@@ -124,28 +121,9 @@ func (j *batchJob) evaluateAndMerge(ctx context.Context, storage kind.Storage) (
 	case !ledger.Complete():
 		return kind.ShardDone(), nil
 	}
-
-	var summary batch.Summary
-	err = storage.Result.Publish(ctx, EvaluationsFile, func(w io.Writer) (err error) {
-		summary, err = ledger.WriteTable(ctx, w, designs, inputs, j.goal)
-		return err
+	return j.finish(ctx, storage, func(w io.Writer) (*batch.Summary, error) {
+		return ledger.WriteTable(ctx, w, designs, inputs, j.goal)
 	})
-	if err = cmp.Or(err, j.env.Room.Check(storage.Result.Bytes())); err != nil {
-		return kind.Verdict{}, err
-	}
-	j.env.Status.Update(func() {
-		j.report.Failed = new(int32(summary.Failed))
-		j.report.Succeeded = new(j.report.Total - int32(summary.Failed))
-	})
-	var best []int
-	for _, request := range summary.Best {
-		best = append(best, request.ID)
-	}
-	err = j.evaluator.publishFiles(ctx, storage.Result, files, best, len(best), summary.LastFailures)
-	if err == nil && len(summary.Best) > 0 {
-		err = j.evaluator.publishTrajectory(ctx, storage.Result, summary.Best[0])
-	}
-	return kind.Verdict{ExitCode: wire.ExitDone, Reason: "Completed", Details: report.Batch{Goal: j.goal}}, err
 }
 
 func (j *batchJob) giveUp(ctx context.Context, storage kind.Storage, limit int) (kind.Verdict, error) {
@@ -239,5 +217,8 @@ func (j *batchJob) Describe() (text string, done float64) {
 	}
 	finished := *j.report.Succeeded + *j.report.Failed
 	text = fmt.Sprintf("%d of %d designs evaluated, %d failed", finished, j.report.Total, *j.report.Failed)
+	if infeasible := ptr.Deref(j.report.Infeasible, 0); infeasible > 0 {
+		text += fmt.Sprintf(", %d infeasible", infeasible)
+	}
 	return text + waitingFor(j.outage), float64(finished) / float64(max(j.report.Total, 1))
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/espalier-ops/espalier/solvercore/evaluate/keep"
 	"github.com/espalier-ops/espalier/solvercore/input"
 	"github.com/espalier-ops/espalier/solvercore/optimize"
-	"github.com/espalier-ops/espalier/solvercore/optimize/auto"
 	"github.com/espalier-ops/espalier/solvercore/optimize/search"
 	"github.com/espalier-ops/espalier/solvercore/report"
 	"github.com/espalier-ops/espalier/solvercore/run/kind"
@@ -28,12 +27,8 @@ const (
 	BestFile        = "best.json"
 )
 
-const (
-	// A result's curve has up to maxCurvePoints. A hypervolume is dearer than an objective, so there are fewer.
-	maxCurvePoints, maxHypervolumes = 10_000, 200
-	// maxExplained is how many of the goal's outputs get a list of the inputs that matter.
-	maxExplained = 8
-)
+// A result's curve has up to maxCurvePoints. A hypervolume is dearer than an objective, so there are fewer.
+const maxCurvePoints, maxHypervolumes = 10_000, 200
 
 // exportBytes estimates the size of evaluations.csv, if all answers are like this one.
 func (j *optimizeJob) exportBytes(budget int, answer evaluate.Response) int64 {
@@ -155,7 +150,8 @@ func (j *optimizeJob) publishFiles(ctx context.Context, storage kind.Storage, re
 
 // details also puts the inputs that matter in the report, if the search has ended.
 func (j *optimizeJob) details(result *optimize.Result) report.Search {
-	details := report.Search{Maximize: j.problem.Aims()[0].Maximize, Goal: j.problem.Goal}
+	details := report.Search{Maximize: j.problem.Aims()[0].Maximize}
+	details.Goal, details.Labels = j.problem.Goal, j.evaluator.problem.Labels
 	if len(j.problem.Aims()) > 1 {
 		details.Convergence, details.Reference = result.Curve(maxHypervolumes), j.objectivesOf(result.Reference())
 	} else {
@@ -169,13 +165,8 @@ func (j *optimizeJob) details(result *optimize.Result) report.Search {
 	if result.Stop == "" {
 		return details
 	}
-	metrics := j.problem.Metrics()
-	for _, metric := range metrics[:min(len(metrics), maxExplained)] {
-		if shares := auto.Importance(result.History, metric); shares != nil {
-			details.Importance = append(details.Importance, importanceOf(metric, shares))
-		}
-	}
-	if len(details.Importance) > 0 && details.Importance[0].Output == metrics[0] {
+	details.Importance = explain(result.History)
+	if len(details.Importance) > 0 && details.Importance[0].Output == j.problem.Aims()[0].Metric {
 		shares := details.Importance[0].Inputs
 		j.env.Status.Update(func() {
 			for _, share := range shares[:min(len(shares), statusInputs)] {
@@ -184,14 +175,4 @@ func (j *optimizeJob) details(result *optimize.Result) report.Search {
 		})
 	}
 	return details
-}
-
-func importanceOf(metric string, shares []auto.Share) report.Importance {
-	importance := report.Importance{Output: metric}
-	for _, share := range shares {
-		if rounded := kind.Rounded(share.Share, 3); rounded != nil {
-			importance.Inputs = append(importance.Inputs, report.InputShare{Input: share.Input, Share: *rounded})
-		}
-	}
-	return importance
 }
