@@ -27,7 +27,7 @@ type Chunk struct {
 func WriteChunks(w io.Writer, name string, data []byte) error {
 	offset := 0
 	for piece := range slices.Chunk(data, chunkBytes) {
-		if err := WriteLine(w, Line{Chunk: &Chunk{File: name, Offset: offset, Data: piece}}); err != nil {
+		if err := WriteLine(w, Line{Text: "sending " + name + " to the manager", Chunk: &Chunk{File: name, Offset: offset, Data: piece}}); err != nil {
 			return err
 		}
 		offset += len(piece)

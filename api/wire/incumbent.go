@@ -17,12 +17,15 @@ const (
 	maxIncumbentBytes = 1 << 30
 )
 
+// ErrNewerFormat marks a file that a later version wrote.
+var ErrNewerFormat = errors.New("it is newer than this program; upgrade it")
+
 // Incumbent is the best that is known about one model: its best solution, if there is one, and its bound.
 type Incumbent struct {
 	FormatVersion int `json:"formatVersion"`
 	// RunHash is the run that stored it.
 	RunHash string `json:"runHash"`
-	// Problem is a digest of the model, of the tables that go with it and of runID.
+	// Problem is a digest of the model, of the tables that go with it and of the settings that can change its answer.
 	Problem string `json:"problem"`
 	// Settings is the run hash without the limits.
 	Settings string `json:"settings"`
@@ -56,7 +59,7 @@ func ReadIncumbent(data []byte) (*Incumbent, error) {
 		return nil, fmt.Errorf("%s is damaged: %w", IncumbentFile, err)
 	}
 	if incumbent.FormatVersion > incumbentVersion {
-		return nil, fmt.Errorf("%s has format version %d, and this program reads up to %d", IncumbentFile, incumbent.FormatVersion, incumbentVersion)
+		return nil, fmt.Errorf("%s has format version %d: %w", IncumbentFile, incumbent.FormatVersion, ErrNewerFormat)
 	}
 	return &incumbent, nil
 }

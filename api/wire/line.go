@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"strings"
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
 )
@@ -13,10 +14,15 @@ import (
 // MaxLineBytes is the longest line that counts. It also caps what a pod can put in a status.
 const MaxLineBytes = 64 << 10
 
+// textWidth keeps the manager's part of the lines in a column of its own.
+const textWidth = 100
+
 var linePrefix = fmt.Appendf(nil, "espalier/v%d ", Version)
 
-// Line is one message in a work pod's log. Exactly one field is set.
+// Line is one message in a work pod's log. At most one field beside Text is set.
 type Line struct {
+	// Text is for a person. It stands first, and a tab parts it from the rest. [Lines] does not return it.
+	Text string `json:"-"`
 	// Progress is the kind's whole report so far, so only the last one matters.
 	Progress json.RawMessage `json:"progress,omitempty"`
 	Chunk    *Chunk          `json:"chunk,omitempty"`
@@ -32,7 +38,12 @@ func WriteLine(w io.Writer, line Line) error {
 	if err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(w, "%s%s\n", linePrefix, body)
+	text := Clip(strings.Join(strings.Fields(line.Text), " "), MaxMessageBytes)
+	if string(body) == "{}" {
+		_, err = fmt.Fprintf(w, "%s\t\n", text)
+	} else {
+		_, err = fmt.Fprintf(w, "%-*s\t%s%s\n", textWidth, text, linePrefix, body)
+	}
 	return err
 }
 
@@ -40,7 +51,8 @@ func WriteLine(w io.Writer, line Line) error {
 func Lines(log []byte) iter.Seq[Line] {
 	return func(yield func(Line) bool) {
 		for text := range bytes.Lines(log) {
-			body, ours := bytes.CutPrefix(text, linePrefix)
+			message := text[bytes.IndexByte(text, '\t')+1:] // the first release printed no text
+			body, ours := bytes.CutPrefix(message, linePrefix)
 			var line Line
 			if ours && len(text) <= MaxLineBytes && json.Unmarshal(body, &line) == nil && !yield(line) {
 				return

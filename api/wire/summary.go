@@ -39,6 +39,8 @@ type Summary struct {
 	Unchanged bool `json:"unchanged,omitempty"`
 	// PolicyMissing says that the policy of the policyRef was gone, so the attempt used none.
 	PolicyMissing bool `json:"policyMissing,omitempty"`
+	// Answer is the message of an attempt that had an answer and could not store it.
+	Answer string `json:"-"`
 	// Abridged says that the notes and the report did not fit here. The log has them.
 	Abridged bool `json:"abridged,omitempty"`
 }

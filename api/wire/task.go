@@ -56,8 +56,6 @@ type Task struct {
 	Incumbent *v1alpha1.Source `json:"incumbent,omitempty"`
 	// LastGood stands in for the result that [LatestFile] names, in the same case. Its ConfigMap may be missing.
 	LastGood *v1alpha1.Artifacts `json:"lastGood,omitempty"`
-	// MemoryBytes is the pod's memory limit, if it has one.
-	MemoryBytes int64 `json:"memoryBytes,omitempty"`
 }
 
 // SplitClaim splits pvc://claim/path. The path that it returns cannot leave the claim.

@@ -1,10 +1,10 @@
 package main
 
 import (
-	"os"
-
 	"github.com/spf13/cobra"
 
+	"github.com/espalier-ops/espalier/cmd/internal/cli"
+	"github.com/espalier-ops/espalier/solvercore/input"
 	"github.com/espalier-ops/espalier/solvercore/run"
 )
 
@@ -20,7 +20,11 @@ RESULT is a result's folder, here or in a store. Of a folder that holds several 
   solvercore report s3://plans/solved/planning/trainjob/deliveries --out training.html`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := checkDestination(out); err != nil {
+			if run.IsResultFile(out) {
+				return input.Errorf("%s is one of a result's own files, and would be overwritten; name another file", out)
+			}
+			file, err := cli.OpenDestination(out)
+			if err != nil {
 				return err
 			}
 			page, found, err := run.Page(cmd.Context(), args[0], builtins().Views)
@@ -28,7 +32,8 @@ RESULT is a result's folder, here or in a store. Of a folder that holds several 
 				return err
 			}
 			cmd.PrintErrln("from", found)
-			return os.WriteFile(out, page, 0o666)
+			file.Write(page)
+			return file.Close()
 		},
 	}
 	cmd.Flags().StringVar(&out, "out", "", "write the page to this `FILE`")

@@ -1,13 +1,9 @@
 package main
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -33,24 +29,41 @@ func (s *single) addFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&s.output, "output", "", "folder or store for results and checkpoints (default ./results)")
 }
 
-// run executes the resource, copies out the first of the named files that its result has, and prints its report.
-func (s *single) run(cmd *cobra.Command, resource v1alpha1.Resource, options run.Options, wanted ...string) error {
+// run executes the resource, writes the named file of its result to copyTo, and prints its report.
+func (s *single) run(cmd *cobra.Command, resource v1alpha1.Resource, options run.Options, wanted string) error {
+	if err := s.complete(cmd, resource); err != nil {
+		return err
+	}
+	file, err := cli.OpenDestination(s.copyTo, append(cli.SourceURIs(resource.Sources()), options.MoreInstances...)...)
+	if err != nil {
+		return err
+	}
+	options.Deliver = func(files map[string][]byte) {
+		if data, found := files[wanted]; found {
+			file.Write(data)
+		}
+	}
+	summary := s.execute(cmd, resource, options)
+	if err := errors.Join(s.print(cmd, summary), file.Close()); err != nil {
+		return err
+	}
+	return cli.Exit(summary.ExitCode)
+}
+
+// complete puts the common flags in the resource, and checks it.
+func (s *single) complete(cmd *cobra.Command, resource v1alpha1.Resource) error {
 	if s.output != "" {
 		resource.RunSpec().Output = &v1alpha1.Output{URI: s.output}
 	}
 	if err := validate.Resource(resource); err != nil {
 		return input.Errorf("%s", cli.InTermsOfFlags(cmd.Flags(), err.Error()))
 	}
-	if err := checkDestination(s.copyTo); err != nil {
-		return err
-	}
+	return nil
+}
+
+func (s *single) execute(cmd *cobra.Command, resource v1alpha1.Resource, options run.Options) wire.Summary {
 	options.Fresh, options.Checked = true, true
-	summary := executeShowing(cmd.Context(), cmd.ErrOrStderr(), resource, options)
-	copyErr := s.copyOut(context.WithoutCancel(cmd.Context()), options, summary.Artifacts, wanted)
-	if err := errors.Join(s.print(cmd, summary), copyErr); err != nil {
-		return err
-	}
-	return cli.Exit(summary.ExitCode)
+	return executeShowing(cmd.Context(), cmd.ErrOrStderr(), resource, options)
 }
 
 func (s *single) print(cmd *cobra.Command, summary wire.Summary) error {
@@ -58,6 +71,10 @@ func (s *single) print(cmd *cobra.Command, summary wire.Summary) error {
 		cmd.PrintErrln("solvercore:", summary.Message)
 	}
 	if !s.asJSON {
+		if summary.Answer != "" {
+			_, err := fmt.Fprintln(cmd.OutOrStdout(), summary.Answer)
+			return err
+		}
 		if summary.Artifacts == nil {
 			return nil
 		}
@@ -80,37 +97,4 @@ func (s *single) print(cmd *cobra.Command, summary wire.Summary) error {
 		return err
 	}
 	return printJSON(cmd.OutOrStdout(), document)
-}
-
-// checkDestination refuses now a file that could not be written at the end.
-func checkDestination(name string) error {
-	if name == "" {
-		return nil
-	}
-	if info, err := os.Stat(name); err == nil && info.IsDir() {
-		return input.Errorf("%s is a folder; name a file", name)
-	}
-	if _, err := os.Stat(filepath.Dir(name)); err != nil {
-		return input.Errorf("%s cannot be written: %w", name, err)
-	}
-	return nil
-}
-
-func (s *single) copyOut(ctx context.Context, options run.Options, artifacts *v1alpha1.Artifacts, wanted []string) error {
-	if s.copyTo == "" {
-		return nil
-	}
-	for _, name := range wanted {
-		data, err := options.ReadArtifact(ctx, artifacts, name)
-		if !errors.Is(err, fs.ErrNotExist) {
-			if err != nil {
-				return err
-			}
-			if data, err = cli.InFormatOf(s.copyTo, name, data); err != nil {
-				return err
-			}
-			return os.WriteFile(s.copyTo, data, 0o666)
-		}
-	}
-	return nil
 }

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"errors"
+
 	"github.com/spf13/cobra"
 
 	"github.com/espalier-ops/espalier/cmd/internal/cli"
@@ -10,6 +12,7 @@ import (
 type solveFlags struct {
 	single
 	cli.SolveFlags
+	options run.Options
 }
 
 func newSolve() *cobra.Command {
@@ -25,12 +28,34 @@ func newSolve() *cobra.Command {
 			if err := f.Complete(args[0]); err != nil {
 				return err
 			}
-			return f.run(cmd, &f.Job, run.Options{}, cli.AnswerFiles(f.copyTo)...)
+			return f.solve(cmd)
 		},
 	}
 	flags := cmd.Flags()
 	f.Add(flags)
 	flags.StringVar(&f.copyTo, "solution", "", "write the solution to this `FILE`; its ending chooses .csv or .json")
+	flags.BoolVar(&f.options.Afresh, "fresh", false, "do not go on from the stored work of an earlier solve")
 	f.addFlags(cmd)
 	return cmd
+}
+
+func (f *solveFlags) solve(cmd *cobra.Command) (err error) {
+	if err := f.complete(cmd, &f.Job); err != nil {
+		return err
+	}
+	var solution *cli.SolutionFile
+	if f.copyTo != "" {
+		if solution, err = cli.OpenSolutionFile(f.copyTo, &f.Job, f.options.MoreInstances...); err != nil {
+			return err
+		}
+		f.options.Deliver = solution.Deliver
+	}
+	summary := f.execute(cmd, &f.Job, f.options)
+	if solution != nil {
+		err = solution.Close(cmd.ErrOrStderr(), f.Job.Status.SolveReport)
+	}
+	if err := errors.Join(f.print(cmd, summary), err); err != nil {
+		return err
+	}
+	return cli.Exit(summary.ExitCode)
 }

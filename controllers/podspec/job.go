@@ -119,7 +119,6 @@ func Task(r v1alpha1.Resource, plan *Plan) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	limits := containerResources(plan.settings(r).Resources, nil).Limits
 	task := wire.Task{
 		Version:     wire.Version,
 		Resource:    resource,
@@ -130,7 +129,6 @@ func Task(r v1alpha1.Resource, plan *Plan) ([]byte, error) {
 		Keep:        plan.Keep,
 		LastGood:    lastGood(r, plan),
 		Incumbent:   incumbent(r),
-		MemoryBytes: limits.Memory().Value(),
 	}
 	if fsGroup(r, plan) == nil && !r.RunStatus().Attempt.ClaimsOwned {
 		task.WritableClaims = writableClaims(r, plan)

@@ -11,7 +11,6 @@ import (
 	"github.com/espalier-ops/espalier/api/v1alpha1"
 	"github.com/espalier-ops/espalier/api/validate"
 	"github.com/espalier-ops/espalier/api/wire"
-	"github.com/espalier-ops/espalier/internal/redact"
 	"github.com/espalier-ops/espalier/solvercore/input"
 	"github.com/espalier-ops/espalier/solvercore/report"
 	"github.com/espalier-ops/espalier/solvercore/run/inputs"
@@ -23,7 +22,6 @@ import (
 type attempt struct {
 	resource v1alpha1.Resource
 	options  Options
-	runHash  string
 	env      kind.Env
 }
 
@@ -33,16 +31,19 @@ func newAttempt(resource v1alpha1.Resource, options Options) *attempt {
 	if options.Announce == nil {
 		options.Announce = func(string) {}
 	}
-	return &attempt{resource: resource, options: options, runHash: runHash, env: kind.Env{
-		Inputs:      &inputs.Inputs{Site: options.Site},
-		Status:      kind.NewStatus(resource),
-		Announce:    options.Announce,
-		Started:     time.Now(),
-		Policy:      options.Policy,
-		Fresh:       options.Fresh,
-		Room:        options.Room,
-		Shard:       options.Shard,
-		MemoryBytes: options.MemoryBytes,
+	return &attempt{resource: resource, options: options, env: kind.Env{
+		Inputs:   &inputs.Inputs{Site: options.Site},
+		Status:   kind.NewStatus(resource),
+		Announce: options.Announce,
+		Started:  time.Now(),
+		Policy:   options.Policy,
+		Fresh:    options.Fresh,
+		Room:     options.Room,
+		Shard:    options.Shard,
+		RunHash:  runHash,
+		Afresh:   options.Afresh,
+		Deliver:  options.Deliver,
+		Carried:  options.Carried,
 	}}
 }
 
@@ -79,26 +80,36 @@ func (a *attempt) run(ctx context.Context) (wire.Summary, error) {
 	if stored != nil {
 		stored.Summary.Artifacts = out.artifacts(stored.Folder, stored.Files)
 		stored.Summary.Notes = append(stored.Summary.Notes, "these inputs have a stored result, which is shown; change runID to run them again")
+		stored.Summary.Unchanged = true
 		return stored.Summary, nil
 	}
-	if err := out.checkWritable(ctx, a.env.Shard); err != nil {
+	if err := out.checkWritable(ctx, a.env.Shard); err != nil && !a.goesOnDespite(err) {
 		return wire.Summary{}, err
 	}
 
 	stopReporting := reportProgress(job, a.env.Status, a.options)
 	verdict, err := job.Run(ctx, out.Storage)
 	stopReporting()
-	if err != nil {
+	if err != nil && verdict.Reason == "" {
 		return wire.Summary{}, err
 	}
 	if verdict.Message == "" {
 		verdict.Message, _ = job.Describe()
 	}
-	if verdict.Partial {
-		return a.summarize(verdict), nil
+	summary := a.summarize(verdict)
+	err = cmp.Or(err, out.unkept)
+	if err == nil && !verdict.Partial {
+		summary, err = a.conclude(context.WithoutCancel(ctx), out, verdict)
 	}
-	return a.conclude(context.WithoutCancel(ctx), out, verdict)
+	if err != nil && !verdict.Partial { // there is an answer, though it could not be stored
+		summary, err = a.summarize(kind.Failure(ctx, err)), nil
+		summary.Answer = verdict.Message
+	}
+	return summary, err
 }
+
+// goesOnDespite reports whether the work is worth doing although the output has failed: a command can still print its answer.
+func (a *attempt) goesOnDespite(err error) bool { return a.options.Fresh && results.IsFull(err) }
 
 // storedResult returns the finished result that makes this attempt needless, or nil.
 func (a *attempt) storedResult(ctx context.Context, out output, job kind.Job) (*results.Stored, error) {
@@ -122,7 +133,7 @@ func (a *attempt) storedResult(ctx context.Context, out output, job kind.Job) (*
 func (a *attempt) conclude(ctx context.Context, out output, verdict kind.Verdict) (wire.Summary, error) {
 	record, err := json.Marshal(results.Record{
 		FormatVersion: results.FormatVersion, Kind: a.resource.KindName(), Namespace: a.resource.GetNamespace(), Name: a.resource.GetName(),
-		RunHash: a.runHash, Summary: a.summarize(verdict), Details: verdict.Details,
+		RunHash: a.env.RunHash, Summary: a.summarize(verdict), Details: verdict.Details,
 	})
 	if err != nil {
 		return wire.Summary{}, err
@@ -146,12 +157,5 @@ func (a *attempt) conclude(ctx context.Context, out output, verdict kind.Verdict
 }
 
 func (a *attempt) summarize(verdict kind.Verdict) wire.Summary {
-	return wire.Summary{
-		ExitCode:    verdict.ExitCode,
-		Reason:      verdict.Reason,
-		Message:     redact.Addresses(verdict.Message),
-		InputDigest: a.env.Inputs.Digest(),
-		Notes:       a.env.Status.Notes(),
-		Report:      a.env.Status.Report(),
-	}
+	return a.env.Status.Summary(verdict, a.env.Inputs.Digest())
 }

@@ -22,6 +22,8 @@ type output struct {
 	kind.Storage
 	// runURI is the address of the run's folder, as the user would write it.
 	runURI string
+	// unkept is set if the output is too full to open, so that scratch space stands in for it.
+	unkept error
 }
 
 // outputURI is the address of the resource's output. A local path is made absolute, so that it holds anywhere.
@@ -45,20 +47,28 @@ func (a *attempt) openOutput(ctx context.Context, uri string, job kind.Job) (out
 		return output{}, err
 	}
 	root, err := store.OpenDir(ctx, place)
+	var unkept error
+	if a.goesOnDespite(err) {
+		unkept = results.Unusable(err)
+		root, err = store.OpenDir(ctx, a.env.Inputs.Scratch)
+	}
 	if err != nil {
 		return output{}, results.Unusable(err)
 	}
-	workHash := a.runHash
+	workHash := a.env.RunHash
 	if sharer, ok := job.(kind.CheckpointSharer); ok {
 		workHash = sharer.WorkHash()
 	}
 	folder := wire.ResourceFolder(a.resource)
 	home := root.Sub(folder)
-	run := home.Sub(a.runHash)
+	run := home.Sub(a.env.RunHash)
+	result := results.NewFolder(run, a.env.Room, a.env.Status.Note)
+	result.Tee = a.env.Deliver
 	return output{
-		runURI: v1alpha1.JoinURI(uri, path.Join(folder, a.runHash)),
+		unkept: unkept,
+		runURI: v1alpha1.JoinURI(uri, path.Join(folder, a.env.RunHash)),
 		Storage: kind.Storage{
-			Result:      results.NewFolder(run, a.env.Room, a.env.Status.Note),
+			Result:      result,
 			Checkpoints: home.Sub(workHash, fmt.Sprintf("work-%.12s", a.env.Inputs.Digest())),
 			Run:         run,
 			Home:        home,

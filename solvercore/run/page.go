@@ -9,6 +9,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/espalier-ops/espalier/internal/redact"
 	"github.com/espalier-ops/espalier/solvercore/input"
@@ -61,4 +62,11 @@ func Page(ctx context.Context, uri string, views []report.View) (page []byte, fo
 	var html bytes.Buffer
 	err = writePage(ctx, &html, root, views)
 	return html.Bytes(), redact.Addresses(root.URI()), err
+}
+
+// IsResultFile reports whether a path is that of a file from which [Page] could build a report.
+func IsResultFile(name string) bool {
+	_, err := os.Stat(name)
+	_, recordErr := os.Stat(filepath.Join(filepath.Dir(name), report.RecordFile))
+	return err == nil && recordErr == nil && !strings.EqualFold(filepath.Ext(name), filepath.Ext(PageFile))
 }

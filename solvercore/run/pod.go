@@ -10,6 +10,7 @@ import (
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
 	"github.com/espalier-ops/espalier/api/wire"
+	"github.com/espalier-ops/espalier/internal/redact"
 	"github.com/espalier-ops/espalier/solvercore/input"
 	"github.com/espalier-ops/espalier/solvercore/run/inputs"
 	"github.com/espalier-ops/espalier/solvercore/run/kind"
@@ -29,16 +30,23 @@ type Pod struct {
 
 // Work carries out a task.
 func (p Pod) Work(ctx context.Context, taskJSON []byte) wire.Summary {
-	summary, err := p.work(ctx, taskJSON)
+	log := &podLog{out: p.Log}
+	summary, err := p.work(ctx, taskJSON, log)
 	if err != nil {
-		verdict := failure(ctx, err)
-		summary = wire.Summary{ExitCode: verdict.ExitCode, Reason: verdict.Reason, Message: verdict.Message}
+		verdict := kind.Failure(ctx, err)
+		summary = wire.Summary{ExitCode: verdict.ExitCode, Reason: verdict.Reason, Message: redact.Addresses(verdict.Message)}
 	}
-	_ = wire.WriteLine(p.Log, wire.Line{Summary: &summary}) // the termination message is the other route
+	for _, note := range summary.Notes {
+		log.say("note: " + note)
+	}
+	if summary.Artifacts != nil && summary.Artifacts.URI != "" {
+		log.say("saved in " + redact.Addresses(summary.Artifacts.URI))
+	}
+	log.print(wire.Line{Text: summary.Message, Summary: &summary})
 	return summary
 }
 
-func (p Pod) options(task *wire.Task) (Options, error) {
+func (p Pod) options(task *wire.Task, log *podLog) (Options, error) {
 	index, count, err := wire.Shard(p.Getenv)
 	if err != nil {
 		return Options{}, input.Errorf("%w", err)
@@ -47,8 +55,9 @@ func (p Pod) options(task *wire.Task) (Options, error) {
 		Site:     inputs.Site{ClaimRoot: wire.ClaimRoot, ConfigMaps: inputs.MountedConfigMaps(wire.ConfigMapRoot)},
 		Builtins: p.Builtins,
 		Policy:   task.Policy,
+		Announce: log.say,
 		Progress: func(progress Progress) {
-			_ = wire.WriteLine(p.Log, wire.Line{Progress: progress.Report}) // lost progress must not end a run
+			log.print(wire.Line{Text: redact.Addresses(progress.Text), Progress: progress.Report})
 		},
 		ProgressInterval: logInterval,
 		Checked:          true,
@@ -56,15 +65,28 @@ func (p Pod) options(task *wire.Task) (Options, error) {
 		Output:           task.Output,
 		Shard:            kind.Shard{Index: index, Count: count},
 		Spread:           p.Getenv(wire.SpreadEnv) != "",
-		MemoryBytes:      task.MemoryBytes,
 	}
 	if task.ResultInLog {
 		options.Room = wire.MaxResultInLogBytes
+		options.Carried = carried(task, options.ConfigMaps)
+		options.Carried.Sender = log.sendIncumbent
 	}
 	return options, nil
 }
 
-func (p Pod) work(ctx context.Context, taskJSON []byte) (wire.Summary, error) {
+// carried reads what the manager has mounted. It only gives a head start, so what is missing is left out.
+func carried(task *wire.Task, configMaps inputs.ConfigMaps) (found kind.Carried) {
+	if source := task.Incumbent; source != nil && source.ConfigMap != nil {
+		entries, _ := configMaps(source.ConfigMap.Name)
+		found.Incumbent = entries[wire.IncumbentFile]
+	}
+	if task.LastGood != nil && task.LastGood.ConfigMap != "" {
+		found.LastGood, _ = configMaps(task.LastGood.ConfigMap)
+	}
+	return found
+}
+
+func (p Pod) work(ctx context.Context, taskJSON []byte, log *podLog) (wire.Summary, error) {
 	task, resource, err := decodeTask(taskJSON)
 	if err != nil {
 		return wire.Summary{}, input.Errorf("the task cannot be read: %w", err)
@@ -72,10 +94,11 @@ func (p Pod) work(ctx context.Context, taskJSON []byte) (wire.Summary, error) {
 	if refusal := checkClaims(task, os.DirFS("/"), mayWriteTo); refusal != nil {
 		return *refusal, nil
 	}
-	options, err := p.options(task)
+	options, err := p.options(task, log)
 	if err != nil {
 		return wire.Summary{}, err
 	}
+	log.say(fmt.Sprintf("%s %s, run %s", resource.KindName(), resource.GetName(), task.RunHash))
 	summary := Execute(ctx, resource, options)
 	if summary.ExitCode == wire.ExitInterrupted {
 		summary.Artifacts = nil // the next attempt publishes the result

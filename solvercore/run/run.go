@@ -6,16 +6,12 @@ package run
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
-	"syscall"
 	"time"
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
 	"github.com/espalier-ops/espalier/api/wire"
 	"github.com/espalier-ops/espalier/solvercore/evaluate"
-	"github.com/espalier-ops/espalier/solvercore/input"
 	"github.com/espalier-ops/espalier/solvercore/report"
 	"github.com/espalier-ops/espalier/solvercore/run/inputs"
 	"github.com/espalier-ops/espalier/solvercore/run/kind"
@@ -41,6 +37,10 @@ type Options struct {
 	Policy *v1alpha1.StoredPolicy
 	// Fresh does the work even if a finished result is stored.
 	Fresh bool
+	// Afresh also sets aside the work of unfinished solves.
+	Afresh bool
+	// Deliver is [kind.Env.Deliver].
+	Deliver func(files map[string][]byte)
 	// MoreInstances are URIs that add to a TrainJob's instances, for a command line that lists files.
 	MoreInstances []string
 	// Announce, if set, takes the lines that should be seen at once, such as what was read.
@@ -58,9 +58,8 @@ type Options struct {
 	Room            results.Room
 	Shard           kind.Shard
 	// Spread says that the manager will make an OptimizeRun's SimulationBatches.
-	Spread bool
-	// MemoryBytes is the pod's memory limit.
-	MemoryBytes int64
+	Spread  bool
+	Carried kind.Carried
 }
 
 func newJob(resource v1alpha1.Resource, env kind.Env, options Options) kind.Job {
@@ -86,24 +85,10 @@ func Execute(ctx context.Context, resource v1alpha1.Resource, options Options) w
 	a := newAttempt(resource, options)
 	summary, err := a.run(ctx)
 	if err != nil {
-		summary = a.summarize(failure(ctx, err))
+		summary = a.summarize(kind.Failure(ctx, err))
 	}
 	if err := summary.Apply(resource); err != nil {
-		return a.summarize(failure(ctx, fmt.Errorf("the stored result is damaged: %w", err)))
+		return a.summarize(kind.Failure(ctx, fmt.Errorf("the stored result is damaged: %w", err)))
 	}
 	return summary
-}
-
-func failure(ctx context.Context, err error) kind.Verdict {
-	switch {
-	case input.IsError(err) && errors.Is(err, fs.ErrNotExist):
-		return kind.Verdict{ExitCode: wire.ExitBadInput, Reason: wire.ReasonInputMissing, Message: err.Error()}
-	case input.IsError(err):
-		return kind.Verdict{ExitCode: wire.ExitBadInput, Reason: "BadInput", Message: err.Error()}
-	case ctx.Err() != nil:
-		return kind.Verdict{ExitCode: wire.ExitInterrupted, Reason: "Interrupted", Message: "interrupted; run it again to resume"}
-	case errors.Is(err, syscall.ENOSPC):
-		return kind.Verdict{ExitCode: wire.ExitRetry, Reason: "DiskFull", Message: err.Error()}
-	}
-	return kind.Verdict{ExitCode: wire.ExitRetry, Reason: "Error", Message: err.Error()}
 }

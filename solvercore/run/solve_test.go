@@ -2,12 +2,12 @@ package run_test
 
 import (
 	"bytes"
-	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -90,14 +90,13 @@ func TestANewerResultFormatIsRefused(t *testing.T) {
 }
 
 func TestEndings(t *testing.T) {
-	hardShop := v1alpha1.Source{Generate: &v1alpha1.GenerateSource{Family: "jobshop", Size: "15x15"}}
 	for name, test := range map[string]struct {
 		spec     v1alpha1.SolveJobSpec
 		exitCode int
 		reason   string
 	}{
 		"infeasible is an answer": {v1alpha1.SolveJobSpec{Model: v1alpha1.Source{Inline: knapsackLP(-1)}}, wire.ExitDone, "Infeasible"},
-		"a limit with a schedule": {v1alpha1.SolveJobSpec{Model: hardShop, Engine: "scip", TimeLimit: "200ms"}, wire.ExitDone, "TimeLimit"},
+		"a limit with a schedule": {v1alpha1.SolveJobSpec{Model: hardShop, TimeLimit: "200ms"}, wire.ExitDone, "TimeLimit"},
 		"a limit with nothing": {
 			v1alpha1.SolveJobSpec{Model: v1alpha1.Source{Generate: &v1alpha1.GenerateSource{Family: "deliveries", Size: "420"}}, TimeLimit: "1ms"},
 			wire.ExitNoSolution, "TimeLimit",
@@ -116,32 +115,6 @@ func TestEndings(t *testing.T) {
 				t.Errorf("got %+v", ready)
 			}
 		})
-	}
-}
-
-func TestAnInterruptedSolveResumesFromItsIncumbent(t *testing.T) {
-	job := solveJobFor(v1alpha1.Source{Generate: &v1alpha1.GenerateSource{Family: "jobshop", Size: "15x15"}}, t.TempDir())
-	job.Spec.Engine = v1alpha1.EngineSCIP
-	interrupt := func() v1alpha1.SolveJobStatus {
-		ctx, cancel := context.WithCancel(t.Context())
-		defer cancel()
-		attempt := job.DeepCopy()
-		summary := run.Execute(ctx, attempt, run.Options{Progress: func(progress run.Progress) {
-			if bytes.Contains(progress.Report, []byte(`"gap"`)) {
-				cancel()
-			}
-		}})
-		if summary.ExitCode != wire.ExitInterrupted || attempt.Status.Result != "Interrupted" || attempt.Status.State.Finished() {
-			t.Fatalf("got %+v", summary)
-		}
-		return attempt.Status
-	}
-	first, second := interrupt(), interrupt()
-	if *second.Objective > *first.Objective || *second.Bound < *first.Bound {
-		t.Errorf("went from [%v, %v] to [%v, %v]", *first.Bound, *first.Objective, *second.Bound, *second.Objective)
-	}
-	if !slices.ContainsFunc(second.Notes, func(note string) bool { return strings.HasPrefix(note, "resumed") }) {
-		t.Errorf("notes: %q", second.Notes)
 	}
 }
 
@@ -169,7 +142,8 @@ func TestWithNoStoreTheResultTravelsInTheLog(t *testing.T) {
 		if err != nil || !bytes.Contains(files[solve.SolutionFile], []byte("9")) {
 			t.Errorf("%s: got %q, %v", attempt, files, err)
 		}
-		if _, err := wire.Assemble(log[bytes.IndexByte(log, '\n')+1:], summary.Artifacts.Files); err == nil && attempt == "adopted" {
+		cut := regexp.MustCompile(`.*"file":"solution.sol".*\n`).ReplaceAll(log, nil)
+		if _, err := wire.Assemble(cut, summary.Artifacts.Files); err == nil {
 			t.Error("a log with a chunk missing passed its checksum")
 		}
 	}

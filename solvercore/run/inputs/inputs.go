@@ -67,6 +67,9 @@ func (in *Inputs) FetchAll(ctx context.Context, field string, source *v1alpha1.S
 // AddDigest adds an input that is not a file, such as an evaluator.
 func (in *Inputs) AddDigest(digest string) { in.digests = append(in.digests, digest) }
 
+// Digests returns those that have been added, in order.
+func (in *Inputs) Digests() []string { return slices.Clone(in.digests) }
+
 // Digest identifies all that has been added. For one file it is that file's SHA-256.
 func (in *Inputs) Digest() string {
 	if len(in.digests) < 2 {

@@ -64,14 +64,19 @@ type Sorted struct {
 }
 
 // ourFiles matches what a run stores, both within an output and where a result has been fetched to.
-var ourFiles = regexp.MustCompile(`(^|/)(solvejob|trainjob|optimizerun|simulationbatch)/[^/]+/([0-9a-f]{16}|journals)/` +
-	`|(^|/)((result|complete|latest|policies|best|solution|schedule|trajectory)\.json|incumbent[^/]*\.json\.gz|(evaluations|summary)\.csv)$`)
+var ourFiles = regexp.MustCompile(`(^|/)(solvejob|trainjob|optimizerun|simulationbatch)/[^/]+/([0-9a-f]{16}|journals|models|incumbents)/` +
+	`|[.]schedule\.json$|(^|/)((result|complete|latest|policies|best|solution|schedule|trajectory)\.json|incumbent\.json\.gz|(evaluations|summary)\.csv)$`)
 
 // Litter of archives, file systems and office programs, and the endings of files that are never models.
 var (
 	litter           = regexp.MustCompile(`(^|/)(lost\+found/|__MACOSX/|~\$)|~$`)
 	foreignExtension = regexp.MustCompile(`(?i)\.(sol|mst|log|safetensors|html?|md|pdf|png|ya?ml|py|sh|row|col|previous|bak|tmp|part|partial|filepart|crdownload)$`)
 )
+
+// MayBeModel judges a file in a folder by its own name alone.
+func MayBeModel(name string) bool {
+	return !ourFiles.MatchString(name) && !litter.MatchString(name) && !foreignExtension.MatchString(uncompressed(name))
+}
 
 // SortOut takes a file that was named by itself for a model, whatever it is called.
 func SortOut(listing *store.Listing) (Sorted, error) {
@@ -92,7 +97,7 @@ func SortOut(listing *store.Listing) (Sorted, error) {
 		name := uncompressed(entry.Base)
 		isOurSchedule := path.Base(name) == "schedule.csv" && names[path.Join(path.Dir(name), "schedule.json")]
 		isCompanion := milpStems[Stem(name)] && !HasMILPName(name) // such as a solution in CSV
-		if isOurSchedule || isCompanion || ourFiles.MatchString(entry.Base) || litter.MatchString(name) || foreignExtension.MatchString(name) {
+		if isOurSchedule || isCompanion || !MayBeModel(entry.Base) {
 			others = append(others, entry)
 			continue
 		}

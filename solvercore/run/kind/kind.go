@@ -3,10 +3,13 @@ package kind
 
 import (
 	"context"
+	"errors"
+	"io/fs"
 	"time"
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
 	"github.com/espalier-ops/espalier/api/wire"
+	"github.com/espalier-ops/espalier/solvercore/input"
 	"github.com/espalier-ops/espalier/solvercore/run/inputs"
 	"github.com/espalier-ops/espalier/solvercore/run/results"
 	"github.com/espalier-ops/espalier/solvercore/store"
@@ -43,18 +46,41 @@ type Env struct {
 	Status *Status
 	// Announce shows a line to a user who is watching.
 	Announce func(line string)
+	RunHash  string
 	// Started is when the attempt began. Limits on time count from it.
 	Started time.Time
 	// Policy is what policyRef resolved to. For a TrainJob it is the policy in service. It may be nil.
 	Policy *v1alpha1.StoredPolicy
 	// Fresh is set by the commands, which do the work even if a finished result is stored.
 	Fresh bool
+	// Afresh also sets aside the work of unfinished attempts.
+	Afresh bool
 	// Room limits the size of the result.
 	Room results.Room
 	// Shard is this process's place among those that share the run.
 	Shard Shard
-	// MemoryBytes is the pod's memory limit, or 0.
-	MemoryBytes int64
+	// Deliver, if set, takes the files of the answer by name, as soon as there is one and whether or not they can be stored.
+	// It may be called again with a better answer.
+	Deliver func(files map[string][]byte)
+	// Carried is set in a pod whose output does not outlive it.
+	Carried Carried
+}
+
+// Carried is what the manager carries from pod to pod when there is no store. The zero value carries nothing.
+type Carried struct {
+	// Incumbent is the last one that a pod sent, or nil.
+	Incumbent []byte
+	// LastGood holds the files of the last good result by name.
+	LastGood map[string][]byte
+	// Sender passes a [wire.IncumbentFile] to the manager.
+	Sender func(incumbent []byte)
+}
+
+// Send does nothing if there is no Sender.
+func (c Carried) Send(incumbent []byte) {
+	if c.Sender != nil {
+		c.Sender(incumbent)
+	}
 }
 
 // Shard is a pod's place in a run, counted from 0. The zero value is a run that has no other pods.
@@ -84,6 +110,21 @@ type Verdict struct {
 	Partial bool
 }
 
+// Failure is the verdict of a job that ended with an error.
+func Failure(ctx context.Context, err error) Verdict {
+	switch {
+	case input.IsError(err) && errors.Is(err, fs.ErrNotExist):
+		return Verdict{ExitCode: wire.ExitBadInput, Reason: wire.ReasonInputMissing, Message: err.Error()}
+	case input.IsError(err):
+		return Verdict{ExitCode: wire.ExitBadInput, Reason: "BadInput", Message: err.Error()}
+	case ctx.Err() != nil:
+		return Verdict{ExitCode: wire.ExitInterrupted, Reason: "Interrupted", Message: "interrupted; run it again to resume"}
+	case results.IsFull(err):
+		return Verdict{ExitCode: wire.ExitRetry, Reason: "DiskFull", Message: err.Error()}
+	}
+	return Verdict{ExitCode: wire.ExitRetry, Reason: "Error", Message: err.Error()}
+}
+
 // ShardDone ends a shard that has done its part and leaves the result to another.
 func ShardDone() Verdict {
 	return Verdict{ExitCode: wire.ExitDone, Reason: wire.ReasonShardDone, Partial: true}
@@ -103,8 +144,13 @@ func (e Env) PolicyFile(ctx context.Context, use *v1alpha1.PolicyUse) (*store.Fi
 		e.Status.Note("TrainJob %s has no policy, so this run used none", use.PolicyRef.Name)
 		return nil, nil
 	default:
-		e.Status.resource.RunStatus().Policy = e.Policy
 		file, err = e.Inputs.FetchOne(ctx, "spec.policyRef", e.Policy.Source())
+		if input.IsError(err) || errors.Is(err, fs.ErrNotExist) { // a policy only adds speed, so its loss must not stop the work
+			e.Status.Note("the policy of TrainJob %s is gone or damaged, so this run used none: %v", use.PolicyRef.Name, err)
+			e.Status.policyMissing = true
+			return nil, nil
+		}
+		e.Status.resource.RunStatus().Policy = e.Policy
 	}
 	return &file, err
 }

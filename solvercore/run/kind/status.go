@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
+	"github.com/espalier-ops/espalier/api/wire"
 	"github.com/espalier-ops/espalier/internal/redact"
 )
 
@@ -18,6 +19,8 @@ type Status struct {
 	resource v1alpha1.Resource
 	mutex    sync.Mutex
 	notes    []string
+	// policyMissing is set while the job loads.
+	policyMissing bool
 }
 
 // NewStatus returns the guard of a resource's report.
@@ -50,6 +53,19 @@ func (s *Status) Report() json.RawMessage {
 		panic(fmt.Sprintf("a report holds only finite numbers: %v", err))
 	}
 	return report
+}
+
+// Summary words a verdict with the report and the notes so far.
+func (s *Status) Summary(verdict Verdict, inputDigest string) wire.Summary {
+	return wire.Summary{
+		ExitCode:      verdict.ExitCode,
+		Reason:        verdict.Reason,
+		Message:       redact.Addresses(verdict.Message),
+		InputDigest:   inputDigest,
+		Notes:         s.Notes(),
+		Report:        s.Report(),
+		PolicyMissing: s.policyMissing,
+	}
 }
 
 // Threads gives the cores available, which in a pod follow its CPU limit, when the spec names no count.

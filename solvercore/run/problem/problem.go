@@ -2,6 +2,7 @@
 package problem
 
 import (
+	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -27,16 +28,51 @@ type ShopReader func(name string, r io.Reader) (*jobshop.Shop, error)
 
 // Read tells a MILP from a job shop by content.
 func Read(file store.File, readShop ShopReader) (Problem, error) {
-	model, err := inputs.Read(file, func(r io.Reader) (*milp.Model, error) { return milp.Read(r, file.Name) })
+	return read(context.Background(), file, readShop)
+}
+
+// ReadUntil is [Read], but returns the context's cause as soon as that ends. The parser stops at its next read.
+func ReadUntil(ctx context.Context, file store.File, readShop ShopReader) (Problem, error) {
+	var parsed Problem
+	var err error
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		parsed, err = read(ctx, file, readShop)
+	}()
+	select {
+	case <-done:
+		if err == nil || ctx.Err() == nil {
+			return parsed, err
+		}
+	case <-ctx.Done():
+	}
+	return Problem{}, context.Cause(ctx)
+}
+
+func read(ctx context.Context, file store.File, readShop ShopReader) (Problem, error) {
+	model, err := inputs.Read(file, func(r io.Reader) (*milp.Model, error) { return milp.Read(untilDone{ctx, r}, file.Name) })
 	if !errors.Is(err, milp.ErrNotMILP) {
 		return Problem{Name: file.Base, Model: model}, err
 	}
 	notMILP := err
-	shop, err := inputs.Read(file, func(r io.Reader) (*jobshop.Shop, error) { return readShop(file.Name, r) })
+	shop, err := inputs.Read(file, func(r io.Reader) (*jobshop.Shop, error) { return readShop(file.Name, untilDone{ctx, r}) })
 	if errors.Is(err, jobshop.ErrNotShop) {
 		err = fmt.Errorf("%w; nor is it a job shop", notMILP)
 	}
 	return Problem{Name: file.Base, Shop: shop}, err
+}
+
+type untilDone struct {
+	ctx    context.Context
+	reader io.Reader
+}
+
+func (r untilDone) Read(data []byte) (int, error) {
+	if err := r.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return r.reader.Read(data)
 }
 
 // IsForeign reports whether [Read]'s error only shows that a file in a folder of models is something else, such as a log.

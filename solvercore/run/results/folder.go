@@ -24,6 +24,9 @@ import (
 
 // Folder takes the files of one attempt's result.
 type Folder struct {
+	// Tee, if set, gets each file that is published from memory, before it is stored.
+	Tee func(files map[string][]byte)
+
 	name  string
 	dir   *store.Dir
 	room  Room
@@ -71,6 +74,9 @@ func (f *Folder) Publish(ctx context.Context, name string, fill func(io.Writer) 
 
 // PublishBytes is [Folder.Publish] for a file in memory.
 func (f *Folder) PublishBytes(ctx context.Context, name string, data []byte) error {
+	if f.Tee != nil {
+		f.Tee(map[string][]byte{name: data})
+	}
 	return f.Publish(ctx, name, func(w io.Writer) error {
 		_, err := w.Write(data)
 		return err

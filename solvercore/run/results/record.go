@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"syscall"
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
 	"github.com/espalier-ops/espalier/api/wire"
@@ -95,6 +96,9 @@ func Unusable(err error) error {
 	}
 	return fmt.Errorf("the result could not be kept; check output: %w", err)
 }
+
+// IsFull reports whether an error is that of a full disk or quota.
+func IsFull(err error) bool { return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) }
 
 func isWhole(ctx context.Context, folder *store.Dir, file v1alpha1.Artifact) (bool, error) {
 	content, err := folder.Open(ctx, file.Name)

@@ -30,16 +30,23 @@ func solveMILP(ctx context.Context, r request, model *milp.Model) (answer, error
 	if err != nil {
 		return answer{}, err
 	}
-	result, err := runMILP(ctx, r, model, start)
+	result, err := runMILP(ctx, r, model, start, milpExchange(r, model))
 	if err != nil {
 		return answer{}, err
 	}
 	return milpAnswer(model, result)
 }
 
+// exchange converts between a MILP's values and the solutions of the user's own problem.
+type exchange struct {
+	incumbent func(values []float64)
+	decode    func(text []byte) ([]float64, error)
+}
+
 // runMILP runs the MILP engine under the request's policy. A job shop's Manne model comes through here too.
-func runMILP(ctx context.Context, r request, model *milp.Model, start []float64) (milp.Result, error) {
+func runMILP(ctx context.Context, r request, model *milp.Model, start []float64, solutions exchange) (milp.Result, error) {
 	options := driver.Options{Limits: r.limits(), Threads: kind.Threads(r.spec.Threads), Seed: r.spec.Seed, Start: start, Progress: r.observe}
+	options.Incumbent, options.Offers = solutions.incumbent, decodeOffers(ctx, r.offers, solutions.decode)
 	use := &policy.Use{}
 	if r.policy != nil {
 		use = r.policy.Apply(solverFor(r.spec), model, &options)

@@ -2,9 +2,10 @@ package solve
 
 import (
 	"context"
+	"maps"
+	"slices"
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
-	"github.com/espalier-ops/espalier/solvercore/input"
 	"github.com/espalier-ops/espalier/solvercore/milp"
 	"github.com/espalier-ops/espalier/solvercore/policy"
 	"github.com/espalier-ops/espalier/solvercore/run/problem"
@@ -21,6 +22,10 @@ type request struct {
 	limits func() milp.Limits
 	// observe takes the engine's progress.
 	observe func(milp.Progress)
+	// incumbent takes each better solution, which has been checked. It is encoded later, and only if it is to be stored.
+	incumbent func(objective float64, encode encoder)
+	// offers brings better solutions from other pods, each as the text of a warm start.
+	offers <-chan []byte
 	// update sets figures that only the engine's side knows.
 	update func(func(*v1alpha1.SolveReport))
 	// announce shows a line at once.
@@ -36,6 +41,8 @@ type answer struct {
 	files []answerFile
 	// extras are stored if they have room.
 	extras []answerFile
+	// stale says that the outcome has changed since the files, some of which state it, were written.
+	stale bool
 }
 
 type answerFile struct {
@@ -43,13 +50,63 @@ type answerFile struct {
 	data []byte
 }
 
+// An encoder returns the files of [answer.files]. It may be called from any goroutine.
+type encoder func() ([]answerFile, error)
+
+func filesByName(files []answerFile) map[string][]byte {
+	byName := map[string][]byte{}
+	for _, file := range files {
+		byName[file.name] = file.data
+	}
+	return byName
+}
+
+// filesInOrder is the inverse of [filesByName] for [answer.files].
+func filesInOrder(byName map[string][]byte) (files []answerFile) {
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		if file := (answerFile{name, byName[name]}); isStart(name) {
+			files = slices.Insert(files, 0, file)
+		} else {
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
+// isStart reports whether a result's file is the one that serves as a warm start.
+func isStart(name string) bool { return name == SolutionFile || name == ScheduleJSONFile }
+
+// decodeOffers passes on each offer that can be decoded, until ctx ends.
+func decodeOffers[T any](ctx context.Context, offers <-chan []byte, decode func([]byte) (T, error)) <-chan T {
+	decoded := make(chan T, 1)
+	go func() {
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case text := <-offers:
+				if solution, err := decode(text); err == nil {
+					replace(decoded, solution)
+				}
+			}
+		}
+	}()
+	return decoded
+}
+
+// replace puts a value in a channel of size 1 that has one sender, in place of any that is still there.
+func replace[T any](latest chan T, value T) {
+	select {
+	case <-latest:
+	default:
+	}
+	latest <- value
+}
+
 // solve hands the problem to its engine.
 func solve(ctx context.Context, r request, p problem.Problem) (answer, error) {
-	switch {
-	case p.Shop != nil:
+	if p.Shop != nil {
 		return solveShop(ctx, r, p.Shop)
-	case r.spec.Engine == v1alpha1.EngineJobShop:
-		return answer{}, input.Errorf("%s is a MILP, which the jobshop engine cannot solve; use engine auto", p.Name)
 	}
 	return solveMILP(ctx, r, p.Model)
 }

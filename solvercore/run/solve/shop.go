@@ -49,6 +49,10 @@ func solveShop(ctx context.Context, r request, shop *jobshop.Shop) (answer, erro
 	}
 	result, err := engine.Solve(ctx, shop, engine.Options{
 		Limits: r.limits(), Threads: kind.Threads(r.spec.Threads), Seed: r.spec.Seed, Start: start, Progress: r.observe,
+		Offers: decodeOffers(ctx, r.offers, func(text []byte) (jobshop.Schedule, error) { return decodeSchedule(shop, text) }),
+		Incumbent: func(schedule jobshop.Schedule, now milp.Progress) {
+			r.incumbent(now.Objective, scheduleEncoder(shop, schedule))
+		},
 	})
 	if err != nil {
 		return answer{}, err
@@ -66,7 +70,7 @@ func solveManne(ctx context.Context, r request, shop *jobshop.Shop, schedule job
 	if err != nil {
 		return answer{}, err
 	}
-	result, err := runMILP(ctx, r, manne.Model, start)
+	result, err := runMILP(ctx, r, manne.Model, start, manneExchange(r, shop, manne))
 	if err != nil || result.Values == nil {
 		return answer{Outcome: result.Outcome}, err
 	}
@@ -84,6 +88,34 @@ func solveManne(ctx context.Context, r request, shop *jobshop.Shop, schedule job
 		result.Bound = result.Objective
 	}
 	return scheduleAnswer(result.Outcome, shop, schedule)
+}
+
+func manneExchange(r request, shop *jobshop.Shop, manne *jobshop.Manne) exchange {
+	return exchange{
+		incumbent: func(values []float64) {
+			if schedule, makespan, err := manne.Schedule(values); err == nil {
+				r.incumbent(float64(makespan), scheduleEncoder(shop, schedule))
+			}
+		},
+		decode: func(text []byte) ([]float64, error) {
+			schedule, err := decodeSchedule(shop, text)
+			if err != nil {
+				return nil, err
+			}
+			return manne.Start(schedule)
+		},
+	}
+}
+
+func decodeSchedule(shop *jobshop.Shop, text []byte) (jobshop.Schedule, error) {
+	return shop.ReadSchedule(ScheduleJSONFile, bytes.NewReader(text))
+}
+
+func scheduleEncoder(shop *jobshop.Shop, schedule jobshop.Schedule) encoder {
+	return func() ([]answerFile, error) {
+		encoded, err := scheduleAnswer(milp.Outcome{}, shop, schedule)
+		return encoded.files, err
+	}
 }
 
 func scheduleAnswer(outcome milp.Outcome, shop *jobshop.Shop, schedule jobshop.Schedule) (answer, error) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
 	"github.com/espalier-ops/espalier/solvercore/milp"
@@ -64,6 +65,45 @@ func milpAnswer(model *milp.Model, result milp.Result) (answer, error) {
 		return answer{Outcome: result.Outcome, extras: files}, err
 	}
 	return answer{Outcome: result.Outcome, files: files[:1], extras: files[1:]}, err
+}
+
+// restateMILP writes a stale answer's files again.
+func restateMILP(model *milp.Model, stale answer) (_ answer, err error) {
+	result := milp.Result{Outcome: stale.Outcome}
+	if stale.files != nil {
+		if result.Values, err = decodeSolution(model, stale.files[0].data); err != nil {
+			return stale, err
+		}
+	}
+	return milpAnswer(model, result)
+}
+
+// milpExchange passes a model's solutions to and from the request as they are.
+func milpExchange(r request, model *milp.Model) exchange {
+	return exchange{
+		incumbent: func(values []float64) {
+			r.incumbent(model.Objective(values), func() ([]answerFile, error) {
+				var text bytes.Buffer
+				err := model.WriteSolution(&text, values)
+				return []answerFile{{SolutionFile, text.Bytes()}}, err
+			})
+		},
+		decode: func(text []byte) ([]float64, error) { return decodeSolution(model, text) },
+	}
+}
+
+// decodeSolution reads a solution that was written for this very model, and so leaves out only zeros.
+func decodeSolution(model *milp.Model, text []byte) ([]float64, error) {
+	values, _, err := model.ReadSolution(bytes.NewReader(text), SolutionFile)
+	if err == nil && values == nil {
+		err = fmt.Errorf("%s holds no solution", SolutionFile)
+	}
+	for column, value := range values {
+		if math.IsNaN(value) {
+			values[column] = 0
+		}
+	}
+	return values, err
 }
 
 // maxSolutionBytes bounds the size of the file that holds a solution.

@@ -2,7 +2,6 @@
 package train
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -76,16 +75,10 @@ func (j *job) train(ctx context.Context, storage kind.Storage, inService *policy
 	if err := spec.Upgrade(ctx, j.instances, options); err != nil {
 		return nil, learn.Report{}, err
 	}
-	executor := task.NewLocal(&task.Runner{Solver: options.Solver, Load: j.instances.Load, MemoryBytes: j.memoryLimit()}, options.Threads)
+	executor := task.NewLocal(&task.Runner{Solver: options.Solver, Load: j.instances.Load, MemoryBytes: memory.Default()}, options.Threads)
 	defer executor.Close()
 	options.Executor, options.Spent = executor, time.Since(j.env.Started)
 	return train.Train(ctx, j.instances, options)
-}
-
-// memoryLimit is that of the whole process, or 0.
-func (j *job) memoryLimit() int64 {
-	const podShare = 0.9 // as for a cgroup's limit
-	return cmp.Or(memory.Default(), int64(podShare*float64(j.env.MemoryBytes)))
 }
 
 func (j *job) Run(ctx context.Context, storage kind.Storage) (kind.Verdict, error) {

@@ -1,0 +1,209 @@
+package solve
+
+import (
+	"bytes"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/espalier-ops/espalier/api/v1alpha1"
+	"github.com/espalier-ops/espalier/api/wire"
+	"github.com/espalier-ops/espalier/solvercore/input"
+	"github.com/espalier-ops/espalier/solvercore/memory"
+	"github.com/espalier-ops/espalier/solvercore/milp"
+	"github.com/espalier-ops/espalier/solvercore/report"
+	"github.com/espalier-ops/espalier/solvercore/run/kind"
+	"github.com/espalier-ops/espalier/solvercore/run/problem"
+	"github.com/espalier-ops/espalier/solvercore/run/results"
+	"github.com/espalier-ops/espalier/solvercore/store"
+)
+
+// readGrace lets a small file be read under any time limit, so that its solve can still give a first solution.
+const readGrace = 500 * time.Millisecond
+
+// modelJob solves one model.
+type modelJob struct {
+	env  kind.Env
+	spec *v1alpha1.SolveJobSpec
+	common
+	progress *progress
+	// identity has the hashes by which stored work is recognised.
+	identity wire.Incumbent
+
+	problem problem.Problem
+	// unread is the limit that ended the reading, if one did.
+	unread milp.Status
+}
+
+func newModelJob(env kind.Env, resource *v1alpha1.SolveJob, shared common, modelDigest string) *modelJob {
+	spec := &resource.Spec
+	return &modelJob{
+		env: env, spec: spec, common: shared,
+		progress: &progress{status: env.Status, report: &resource.Status.SolveReport, started: env.Started, timeLimit: spec.TimeLimit.Or(0)},
+		identity: wire.Incumbent{RunHash: env.RunHash, Settings: settingsHash(*spec), Problem: problemHash(*spec, modelDigest, shared)},
+	}
+}
+
+// read parses the model within the limits on time and memory.
+func (m *modelJob) read(ctx context.Context, file store.File) error {
+	ctx, stop := memory.Watch(ctx, memoryLimit(m.spec))
+	defer stop()
+	if limit := m.spec.TimeLimit.Or(0); limit > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, max(limit-time.Since(m.env.Started), readGrace), errTimeLimit)
+		defer cancel()
+	}
+	parsed, err := problem.ReadUntil(ctx, file, m.readShop)
+	if status := statusOf(err); status != "" {
+		m.unread = status
+		m.env.Status.Note("%v while %s was being read", err, file.Name)
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	return m.accept(parsed)
+}
+
+func (m *modelJob) accept(p problem.Problem) error {
+	m.problem = p
+	m.identity.Maximize = p.Model != nil && p.Model.Maximize
+	if p.Model != nil && m.spec.Engine == v1alpha1.EngineJobShop {
+		return input.Errorf("%s is a MILP, which the jobshop engine cannot solve; use engine auto", p.Name)
+	}
+	return m.env.Room.Check(maxAnswerBytes(p))
+}
+
+func (m *modelJob) Describe() (string, float64) { return m.progress.describe() }
+
+func (m *modelJob) Run(ctx context.Context, storage kind.Storage) (kind.Verdict, error) {
+	place := checkpointFile{storage.Home, wire.IncumbentFile}
+	if m.env.Fresh { // commands share a resource's name whenever their files' names are alike
+		place = checkpointFile{storage.Home.Sub("incumbents"), m.identity.Problem + ".json.gz"}
+	}
+	found, err := m.solve(ctx, storage, place)
+	if err != nil {
+		return kind.Verdict{}, err
+	}
+	return m.verdict(found), publish(ctx, storage.Result, found)
+}
+
+// solve goes on from what is stored, and keeps the checkpoint current.
+func (m *modelJob) solve(ctx context.Context, storage kind.Storage, place checkpointFile) (answer, error) {
+	keeper := &keeper{env: m.env, file: place, identity: m.identity, known: newBest(m.identity.Maximize)}
+	if err := keeper.resume(ctx); err != nil {
+		return answer{}, err
+	}
+	start := m.warmStart
+	if m.unread != "" {
+		return m.finish(ctx, keeper, keeper.known.nothing(m.unread))
+	}
+	solution, err := keeper.known.startingText()
+	if err == nil && solution == nil {
+		solution, err = m.resumeFirstRelease(ctx, storage.Checkpoints, keeper.known)
+	}
+	if err != nil {
+		return answer{}, err
+	}
+	if solution != nil {
+		if start, err = m.startFile("an earlier attempt's solution", solution); err != nil {
+			return answer{}, err
+		}
+		m.env.Status.Note("resumed from an earlier attempt's solution")
+	}
+
+	keeper.deliver = m.deliverSoFar
+	stopKeeping := keeper.keep(ctx)
+	found, err := m.runEngine(ctx, keeper.known, start)
+	stopKeeping()
+	if err != nil {
+		keeper.end(ctx, milp.Interrupted)
+		return answer{}, err
+	}
+	return m.finish(ctx, keeper, found)
+}
+
+// finish adds to the engine's answer what was known besides, and stores the last checkpoint.
+func (m *modelJob) finish(ctx context.Context, keeper *keeper, found answer) (answer, error) {
+	found, err := keeper.known.settle(found, m.limits())
+	if err == nil && found.stale && m.problem.Model != nil {
+		found, err = restateMILP(m.problem.Model, found)
+	}
+	if err != nil {
+		return answer{}, err
+	}
+	m.progress.end(found.Outcome)
+	for _, note := range found.Notes {
+		m.env.Status.Note("%s", note)
+	}
+	m.deliver(found)
+	keeper.end(ctx, found.Status)
+	return found, nil
+}
+
+// limits counts the time and memory that fetching and reading have taken.
+func (m *modelJob) limits() milp.Limits {
+	limits := milp.Limits{Gap: m.spec.GapLimit, Nodes: m.spec.NodeLimit, MemoryBytes: memory.Free(memoryLimit(m.spec))}
+	if limit := m.spec.TimeLimit.Or(0); limit > 0 {
+		limits.Time = max(time.Millisecond, limit-time.Since(m.env.Started))
+	}
+	return limits
+}
+
+// memoryLimit is 0 for none. A limit above the container's could only end in a kill.
+func memoryLimit(spec *v1alpha1.SolveJobSpec) int64 {
+	limit := memory.Default()
+	if spec.MemoryLimit != nil && (limit == 0 || spec.MemoryLimit.Value() < limit) {
+		limit = spec.MemoryLimit.Value()
+	}
+	return limit
+}
+
+func (m *modelJob) startFile(name string, solution []byte) (*store.File, error) {
+	file, err := store.Fetcher{Scratch: m.env.Inputs.Scratch}.Copy(name, bytes.NewReader(solution))
+	return &file, err
+}
+
+// deliver hands the answer to a command that wants it, before any store can fail.
+func (m *modelJob) deliver(found answer) {
+	if m.env.Deliver != nil {
+		m.env.Deliver(filesByName(slices.Concat(found.files, found.extras)))
+	}
+}
+
+// deliverSoFar words the best solution as an interrupted solve would, which is what a kill makes of this one.
+func (m *modelJob) deliverSoFar(state snapshot) {
+	if m.env.Deliver == nil || state.files == nil {
+		return
+	}
+	soFar := answer{Outcome: milp.Outcome{Status: milp.Interrupted, Progress: state.Progress}, files: state.files}
+	if m.problem.Model != nil {
+		soFar, _ = restateMILP(m.problem.Model, soFar) // the text was written for this model a moment ago
+	}
+	m.deliver(soFar)
+}
+
+func (m *modelJob) verdict(found answer) kind.Verdict {
+	verdict := kind.Verdict{Reason: string(found.Status), Details: report.Solve{Curve: m.progress.curve}}
+	switch {
+	case found.Status == milp.Interrupted:
+		verdict.ExitCode = wire.ExitInterrupted
+	case found.Status == milp.NumericalFailure, !found.Status.Proved() && found.files == nil:
+		verdict.ExitCode = wire.ExitNoSolution
+	}
+	return verdict
+}
+
+func publish(ctx context.Context, folder *results.Folder, found answer) error {
+	for _, file := range found.files {
+		if err := folder.PublishBytes(ctx, file.name, file.data); err != nil {
+			return err
+		}
+	}
+	for _, file := range found.extras {
+		if err := folder.PublishIfRoom(ctx, file.name, file.data); err != nil {
+			return err
+		}
+	}
+	return nil
+}
