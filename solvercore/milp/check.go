@@ -1,6 +1,7 @@
 package milp
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 )
@@ -9,16 +10,25 @@ const (
 	// Tolerance is how far a solution may pass a bound or a side. It is absolute:
 	// SCIP's relative one lets a row with a side of 1e8 be broken by 100.
 	Tolerance = 1e-6
-	// roundoff widens Tolerance by this share of the largest number that a comparison involves,
+	// roundoff widens Tolerance by this share of the largest continuous term in a comparison,
 	// since a float64 near 1e12 cannot be placed to within 1e-6.
 	roundoff = 1e-13
+	// dataRoundoff is all that [Model.CheckClosely] allows, as a share too. Files often give numbers to 12 digits.
+	dataRoundoff = 1e-11
+	// snapWithin is an LP's noise. Moving a value further could break a row.
+	snapWithin = 1e-11
+	// A row whose coefficients are all below smallRow has a tolerance that is smaller in step with them.
+	smallRow = 1e-3
 )
 
-// Round moves each integer column's value to the nearest whole number, in place.
+// Round moves each integer column's value to the nearest whole number, and each value that is just outside a bound onto
+// it, in place.
 func (m *Model) Round(values []float64) {
 	for j := range m.Columns {
-		if m.Columns[j].Kind.Integral() {
+		if column := &m.Columns[j]; column.Kind.Integral() {
 			values[j] = math.Round(values[j])
+		} else if lower, upper := column.Hull(); excess(values[j], lower, upper) <= snapWithin {
+			values[j] = min(max(values[j], lower), upper)
 		}
 		if values[j] == 0 {
 			values[j] = 0 // drops the sign of -0
@@ -28,27 +38,39 @@ func (m *Model) Round(values []float64) {
 
 // Check returns nil if values is a solution, and otherwise names the first requirement that it breaks.
 // It shares nothing with the solver. Integers must be exact, so call [Model.Round] first.
-func (m *Model) Check(values []float64) error {
+func (m *Model) Check(values []float64) error { return m.check(values, ordinary) }
+
+// CheckClosely is [Model.Check] with no tolerance but for the rounding of the numbers themselves. Large coefficients can
+// turn the ordinary tolerance into whole units of the objective, and cannot do so with this one.
+func (m *Model) CheckClosely(values []float64) error {
+	return cmp.Or(m.Check(values), m.check(values, tolerance{0, dataRoundoff}))
+}
+
+// tolerance is absolute, plus a share of the largest continuous term in a comparison.
+type tolerance struct{ absolute, relative float64 }
+
+var ordinary = tolerance{Tolerance, roundoff}
+
+func (m *Model) check(values []float64, within tolerance) error {
 	if len(values) != len(m.Columns) {
 		return fmt.Errorf("there are %d values for %d columns", len(values), len(m.Columns))
 	}
 	for j, x := range values {
-		if err := m.Columns[j].check(x); err != nil {
+		if err := m.Columns[j].check(x, within); err != nil {
 			return fmt.Errorf("column %q %w", m.ColumnName(j), err)
 		}
 	}
-	switchedOff := make(map[int]bool, len(m.Indicators))
-	for _, indicator := range m.Indicators {
-		switchedOff[indicator.Row] = values[indicator.Column] != float64(indicator.When)
-	}
+	conditional := m.IndicatorsByRow()
 	for i, row := range m.Rows {
-		activity, largest := m.activity(i, values)
-		if by := excess(activity, row.Lower, row.Upper); !(by <= Tolerance+roundoff*largest) && !switchedOff[i] {
+		if indicator, ok := conditional[i]; ok && values[indicator.Column] != float64(indicator.When) {
+			continue
+		}
+		if by := excess(m.Activity(i, values), row.Lower, row.Upper); by != 0 && !(by <= m.allowance(i, values, within)) {
 			return fmt.Errorf("row %q is broken by %.6g", m.RowName(i), by)
 		}
 	}
 	for s, set := range m.Sets {
-		if !set.holds(values) {
+		if !set.holds(values, within.absolute) {
 			return fmt.Errorf("special ordered set %q has too many members that are not zero", nameOr(set.Name, "s", s))
 		}
 	}
@@ -57,36 +79,52 @@ func (m *Model) Check(values []float64) error {
 
 // Activity returns the sum of a row's terms at a point.
 func (m *Model) Activity(row int, values []float64) float64 {
-	activity, _ := m.activity(row, values)
-	return activity
-}
-
-// activity also returns the size of the largest term that may carry rounding error. Products of whole numbers do not.
-func (m *Model) activity(row int, values []float64) (sum, largest float64) {
 	var total exactSum
 	columns, coefficients := m.Terms(row)
 	for k, j := range columns {
-		a, x := coefficients[k], values[j]
-		if x == 0 {
-			continue
-		}
-		total.add(a, x)
-		if size := math.Abs(a * x); size > largest && (a != math.Trunc(a) || !m.Columns[j].Kind.Integral()) {
-			largest = size
+		if values[j] != 0 {
+			total.add(coefficients[k], values[j])
 		}
 	}
-	return total.value(), largest
+	return total.value()
 }
 
-func (c *Column) check(x float64) error {
+// allowance is how far a point may break a row.
+func (m *Model) allowance(i int, values []float64, within tolerance) float64 {
+	fractional := func(number float64) float64 {
+		if number == math.Trunc(number) {
+			return 0
+		}
+		return math.Abs(number)
+	}
+	// inexact adds up the numbers that were rounded as they were read. Whole numbers were not.
+	inexact := fractional(m.Rows[i].Lower) + fractional(m.Rows[i].Upper)
+	var largestCoefficient, largestContinuous float64
+	columns, coefficients := m.Terms(i)
+	for k, j := range columns {
+		largestCoefficient = max(largestCoefficient, math.Abs(coefficients[k]))
+		inexact += fractional(coefficients[k]) * math.Abs(values[j])
+		if !m.Columns[j].Kind.Integral() {
+			largestContinuous = max(largestContinuous, math.Abs(coefficients[k]*values[j]))
+		}
+	}
+	absolute := within.absolute
+	if largestCoefficient > 0 && largestCoefficient < smallRow {
+		absolute *= largestCoefficient / smallRow
+	}
+	const readingError = 0x1p-51
+	return absolute + within.relative*largestContinuous + readingError*inexact
+}
+
+func (c *Column) check(x float64, within tolerance) error {
 	switch {
 	case !usable(x):
 		return fmt.Errorf("is %g", x)
 	case c.Kind.Integral() && x != math.Trunc(x):
 		return fmt.Errorf("is %v, which is not a whole number", x)
-	case c.Kind.Semi() && math.Abs(x) <= Tolerance:
+	case c.Kind.Semi() && math.Abs(x) <= within.absolute:
 		return nil
-	case excess(x, c.Lower, c.Upper) > Tolerance+roundoff*math.Abs(x):
+	case excess(x, c.Lower, c.Upper) > within.absolute+within.relative*math.Abs(x):
 		return fmt.Errorf("is %v, outside its bounds %v and %v", x, c.Lower, c.Upper)
 	}
 	return nil
@@ -94,10 +132,10 @@ func (c *Column) check(x float64) error {
 
 func excess(x, lower, upper float64) float64 { return max(lower-x, x-upper, 0) }
 
-func (s SOS) holds(values []float64) bool {
+func (s SOS) holds(values []float64, zero float64) bool {
 	first := -1
-	for k, member := range s.ordered() {
-		if math.Abs(values[member.Column]) <= Tolerance {
+	for k, member := range s.Ordered() {
+		if math.Abs(values[member.Column]) <= zero {
 			continue
 		}
 		if first < 0 {

@@ -1,6 +1,9 @@
 package milp
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Domain is the set of values that a column may take: from Lower to Upper, less those strictly between HoleFrom and
 // HoleTo. It is empty if Lower is above Upper.
@@ -25,3 +28,9 @@ func (c Column) Domain() Domain {
 
 // HasHole reports whether the domain falls into two parts.
 func (d Domain) HasHole() bool { return d.HoleFrom < d.HoleTo }
+
+// Plain reports whether the model has only rows and bounds: no sets, no indicators and no domain with a hole.
+func (m *Model) Plain() bool {
+	hasHole := func(c Column) bool { return c.Domain().HasHole() }
+	return len(m.Sets) == 0 && len(m.Indicators) == 0 && !slices.ContainsFunc(m.Columns, hasHole)
+}

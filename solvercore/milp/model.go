@@ -82,8 +82,8 @@ type SOS struct {
 	Members []Term // each Value is a weight
 }
 
-// ordered returns the members by rising weight.
-func (s SOS) ordered() []Term {
+// Ordered returns the members by rising weight.
+func (s SOS) Ordered() []Term {
 	return slices.SortedStableFunc(slices.Values(s.Members), func(a, b Term) int { return cmp.Compare(a.Value, b.Value) })
 }
 
@@ -165,6 +165,24 @@ func (m *Model) AddRow(name string, lower, upper float64, terms ...Term) int {
 func (m *Model) Terms(row int) (columns []int32, values []float64) {
 	from, to := m.Start[row], m.Start[row+1]
 	return m.Index[from:to], m.Value[from:to]
+}
+
+// AppendTerms appends copies of a row's terms to a slice.
+func (m *Model) AppendTerms(terms []Term, row int) []Term {
+	columns, values := m.Terms(row)
+	for k, j := range columns {
+		terms = append(terms, Term{int(j), values[k]})
+	}
+	return terms
+}
+
+// IndicatorsByRow returns the indicator of each conditional row.
+func (m *Model) IndicatorsByRow() map[int]Indicator {
+	byRow := make(map[int]Indicator, len(m.Indicators))
+	for _, indicator := range m.Indicators {
+		byRow[indicator.Row] = indicator
+	}
+	return byRow
 }
 
 // ColumnName returns a column's name, or x followed by its index if it has none.

@@ -12,6 +12,8 @@ type Result struct {
 	Duals, ReducedCosts []float64
 	// Engine names the engine whose claim ended the solve, or else the one that led it.
 	Engine string
+	// Exact says that the status and the bound were proved in exact arithmetic.
+	Exact bool
 	// CPU is the processor time of this solve alone, which other work on the machine disturbs less than Elapsed.
 	CPU time.Duration
 	// Iterations counts simplex iterations, those of strong branching included.

@@ -20,14 +20,11 @@ type SubMIP struct {
 func (m *Model) Fix(values []float64) *SubMIP {
 	p := &SubMIP{Model: &Model{Maximize: m.Maximize, Offset: m.Offset}, fixed: slices.Clone(values)}
 	for j, x := range values {
-		if !math.IsNaN(x) && m.Columns[j].check(x) != nil {
+		if !math.IsNaN(x) && m.Columns[j].check(x, ordinary) != nil {
 			p.fixed[j] = math.NaN()
 		}
 	}
-	conditional := make(map[int]Indicator, len(m.Indicators))
-	for _, indicator := range m.Indicators {
-		conditional[indicator.Row] = indicator
-	}
+	conditional := m.IndicatorsByRow()
 	m.fixDefined(p.fixed, conditional)
 	places := p.addColumns(m)
 	var terms []Term
@@ -94,7 +91,7 @@ func (m *Model) fixDefined(fixed []float64, conditional map[int]Indicator) {
 		if free != 1 {
 			continue
 		}
-		if j, x := columns[last], rest/coefficients[last]; m.Columns[j].Kind == Continuous && m.Columns[j].check(x) == nil {
+		if j, x := columns[last], rest/coefficients[last]; m.Columns[j].Kind == Continuous && m.Columns[j].check(x, ordinary) == nil {
 			fixed[j] = x
 		}
 	}

@@ -62,7 +62,7 @@ func (m *Model) validateSet(set SOS) error {
 	if set.Type != 1 && set.Type != 2 {
 		return fmt.Errorf("is of type %d; only 1 and 2 exist", set.Type)
 	}
-	members := set.ordered()
+	members := set.Ordered()
 	seen := make(map[int]bool, len(members))
 	for k, member := range members {
 		switch {

@@ -42,8 +42,7 @@ type Request struct {
 	Deadline time.Time
 	Limits   milp.Limits
 	// Tolerance, if positive, replaces the engine's feasibility tolerance.
-	Tolerance    float64
-	SkipPresolve bool
+	Tolerance float64
 
 	// The engine calls the rest on its own thread, and may keep no slice that it passes or receives.
 

@@ -2,73 +2,99 @@ package driver
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"math"
+	"slices"
+	"time"
 
 	"github.com/espalier-ops/espalier/solvercore/milp"
-	"github.com/espalier-ops/espalier/solvercore/milp/reformulate"
 )
 
-// gapSlack lets a gap pass its limit by the rounding between an engine's objective and ours.
-const gapSlack = 1e-7
-
-// judge returns the status that the checked solution and the bound support, or the reason to doubt the engine's.
-func judge(ctx context.Context, s *solve, end ending, objectiveScale float64) (status milp.Status, doubt error) {
-	if _, objective := s.tracker.incumbent(); end.rejected != nil && end.Status != milp.Unbounded && better(s.model, s.model.Objective(end.rejected), objective) {
-		repair(ctx, s, end.rejected)
+// judge returns the status that the checked solution and the bound support. If they do not support the engine's claim,
+// the error is a [doubt].
+func judge(ctx context.Context, s *solve, end ending, objectiveScale float64) (milp.Status, error) {
+	if err := end.fatal(); err != nil {
+		return "", err
 	}
-	name, state, limits := end.engine.Title(), s.tracker.state(), s.options.Limits
-	limits.Gap += gapSlack * min(math.Ceil(limits.Gap), 1)
-	switch solved := !math.IsInf(state.Objective, 0); {
+	s.answeredBy = end.engine
+	repairIfBetter(ctx, s, end)
+	engine, state := end.engine.Title(), s.tracker.state()
+	solved := s.tracker.solved()
+	closed := solved && state.Distance() <= optimalWithin(state.Objective, s.model.Offset, objectiveScale)
+	refuted := solved && !closed && better(s.model, state.Objective, state.Bound)
+	if refuted || solved && end.Status == milp.Infeasible {
+		s.tracker.forgetBound()
+	}
+	switch {
 	case end.err != nil:
-		return "", end.err
-	case end.Status == milp.InfeasibleOrUnbounded || end.Status == milp.Unbounded:
-		if end.tuned {
-			return "", fmt.Errorf("%s found no bound under the settings", name)
-		}
-		return tellInfeasibleFromUnbounded(ctx, s), nil
-	case end.Status == milp.Infeasible && solved:
-		s.tracker.forgetBound()
-		return "", fmt.Errorf("%s called the model infeasible although it has a solution", name)
-	case end.Status != milp.Optimal && end.Status != milp.GapLimit:
+		return "", doubt{end.err}
+	case !end.Status.Finished():
 		return end.Status, nil
-	case solved && state.Distance() <= optimalWithin(state.Objective, objectiveScale):
+	case end.Status == milp.Unbounded || end.Status == milp.InfeasibleOrUnbounded:
+		return judgeUnbounded(ctx, s, end)
+	case end.Status == milp.Infeasible && solved:
+		return "", doubtf("%s called the model infeasible although it has a solution", engine)
+	case end.Status == milp.Infeasible:
+		return milp.Infeasible, nil
+	case closed:
 		return milp.Optimal, nil
-	case solved && better(s.model, state.Objective, state.Bound):
-		s.tracker.forgetBound()
-		return "", fmt.Errorf("a checked solution is better than the bound from %s", name)
-	case solved && limits.GapReached(state):
+	case refuted:
+		return "", doubtf("a checked solution is better than the bound from %s", engine)
+	case solved && withSlack(s.options.Limits).GapReached(state):
 		return milp.GapLimit, nil
 	case end.fault != nil:
-		return "", fmt.Errorf("in the solution from %s %w", name, end.fault)
+		return "", doubtf("in the solution from %s %w", engine, end.fault)
 	}
-	return "", errors.New("the solution misses its bound once the integers are rounded")
+	return "", doubtf("the bound from %s does not reach the solution", engine)
+}
+
+// withSlack lets a gap pass its limit by the rounding between an engine's objective and ours.
+func withSlack(limits milp.Limits) milp.Limits {
+	const slack = 1e-7
+	if limits.Gap > 0 {
+		limits.Gap += slack
+	}
+	if limits.AbsoluteGap > 0 {
+		limits.AbsoluteGap += milp.Tolerance
+	}
+	return limits
 }
 
 // optimalWithin is how far a solution may be from the bound and still be optimal. The relative part is capped,
 // so that a large objective cannot hide a whole unit.
-func optimalWithin(objective, objectiveScale float64) float64 {
+func optimalWithin(objective, offset, objectiveScale float64) float64 {
 	const absolute, relative, maxRelative, roundoff = 1e-6, 1e-7, 1e-2, 1e-14
 	size := math.Abs(objective)
-	return max(absolute/objectiveScale, min(relative*size, maxRelative), roundoff*size)
+	return max(absolute/max(objectiveScale, 1), min(relative*size, maxRelative), roundoff*max(size, math.Abs(offset)/2))
 }
 
-// tellInfeasibleFromUnbounded looks for any solution at all, since a model that has one must be unbounded.
-func tellInfeasibleFromUnbounded(ctx context.Context, s *solve) milp.Status {
-	if values, _ := s.tracker.incumbent(); values != nil {
-		return milp.Unbounded
+// judgeUnbounded reports Unbounded only with a checked solution. It looks for one with a solve that has no objective.
+func judgeUnbounded(ctx context.Context, s *solve, end ending) (milp.Status, error) {
+	switch {
+	case end.tuned:
+		// No check could catch a ray that a row outside the LP cuts off.
+		return "", doubtf("%s found no bound under its settings", end.engine.Title())
+	case s.hazard != nil && end.engine != s.solver.Exact:
+		// A safe form is a relaxation, and may have lost the term that bounds the ray.
+		return "", doubt{s.hazard}
+	case !slices.ContainsFunc(s.model.Columns, func(column milp.Column) bool { return column.Cost != 0 }):
+		end.Status = milp.Infeasible // a constant is bounded
+		return judge(ctx, s, end, 1)
+	case s.tracker.solved():
+		return milp.Unbounded, nil
 	}
 	flat := s.model.Variant()
 	for j := range flat.Columns {
 		flat.Columns[j].Cost = 0
 	}
-	end := s.sideAttempt(reformulate.Of(flat)).run(ctx, s.tracker)
-	switch values, _ := s.tracker.incumbent(); {
-	case values != nil:
-		return milp.Unbounded
-	case end.Status == milp.Infeasible:
-		return milp.Infeasible
+	limits := milp.Limits{Time: max(time.Until(s.sideDeadline()), 1), Nodes: sideNodes, MemoryBytes: s.options.Limits.MemoryBytes}
+	result, err := s.solver.Solve(ctx, flat, Options{Limits: limits, Exact: end.engine == s.solver.Exact})
+	switch {
+	case err != nil:
+		return "", err
+	case result.Values != nil:
+		return milp.Unbounded, nil
+	case result.Status == milp.Infeasible:
+		return milp.Infeasible, nil
 	}
-	return milp.InfeasibleOrUnbounded
+	return milp.InfeasibleOrUnbounded, nil
 }

@@ -19,6 +19,8 @@ type Options struct {
 	Engine string
 	Params Params
 	Limits milp.Limits
+	// Exact asks for a proof in exact arithmetic, whatever the model's numbers.
+	Exact bool
 	// Seed shifts the engines' random numbers. Zero is their own default.
 	Seed int64
 	// Start is a warm start with one value for each column, NaN where it is unknown.

@@ -15,10 +15,19 @@ const (
 	repairGrace = 500 * time.Millisecond
 )
 
+// repairIfBetter repairs an attempt's last point if that failed the check and would have been the best.
+func repairIfBetter(ctx context.Context, s *solve, end ending) {
+	_, objective := s.tracker.incumbent()
+	if end.Status != milp.Unbounded && better(s.model, objectiveOf(s.model, end.rejected), objective) {
+		repair(ctx, s, end.rejected)
+	}
+}
+
 // repair fixes the integers of a rejected point and solves for the other columns.
 func repair(ctx context.Context, s *solve, point []float64) {
 	fixed, _ := fixBounds(s.model, s.model.IntegersOf(point))
-	a := s.sideAttempt(reformulate.Shift(fixed, point))
+	form := s.workable(fixed)
+	a := s.sideAttempt(form.Then(reformulate.Shift(form.Model, form.Image(point))))
 	a.request.Tolerance = repairTolerance
 	if overdue(ctx, s.deadline) != "" {
 		ctx, a.request.Deadline = context.WithoutCancel(ctx), time.Now().Add(repairGrace)
@@ -45,33 +54,4 @@ func fixBounds(model *milp.Model, values []float64) (variant *milp.Model, count 
 		count++
 	}
 	return variant, count
-}
-
-// retries lists the further rounds for an answer that does not hold up.
-var retries = []struct {
-	tolerance               float64
-	splitBigM, skipPresolve bool
-}{
-	{tolerance: 1e-7},
-	{tolerance: 1e-7, splitBigM: true},
-	{tolerance: 1e-9, splitBigM: true, skipPresolve: true},
-}
-
-// retryAttempt drops the caller's parameters and branching rule, which were chosen for the model as it stood.
-func retryAttempt(s *solve, round int, near []float64) attempt {
-	form, engine := reformulate.Of(s.model), s.lead
-	if retries[round].splitBigM {
-		split := reformulate.SplitBigM(s.model)
-		if able, err := s.solver.choose(Request{Model: split.Model}); err == nil {
-			form, engine = split, able
-		}
-	}
-	if near == nil {
-		near, _ = s.tracker.incumbent()
-	}
-	if near != nil {
-		form = form.Then(reformulate.Shift(form.Model, near))
-	}
-	request := Request{Seed: s.options.Seed, Tolerance: retries[round].tolerance, SkipPresolve: retries[round].skipPresolve}
-	return attempt{engine: engine, form: form.Then(reformulate.Scale(form.Model)), request: request}
 }

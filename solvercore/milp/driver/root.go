@@ -23,7 +23,7 @@ type Root interface {
 	// SetParams replaces the parameters of the engine that the options name, for the rest of the solve.
 	SetParams(params Params)
 	// SetDualBound supplies a bound, for which the caller vouches. It can end a solve at its gap limit, but never
-	// makes one optimal.
+	// makes one optimal, and is ignored where floating point cannot be trusted.
 	SetDualBound(bound float64)
 	// ShouldContinue reports whether there is time for more, and the gap limit has not been reached.
 	ShouldContinue() bool
@@ -76,7 +76,7 @@ func (r *root) Complete(guess []float64, gapShare float64) []float64 {
 	case len(sub.Columns) == 0:
 		_ = s.tracker.offer(sub.Whole(nil)) // a guess may be wrong
 	default:
-		a := s.leadAttempt(reformulate.Restrict(sub))
+		a := s.leadAttempt(reformulate.Restrict(sub).Then(s.workable(sub.Model)))
 		a.request.Deadline = r.completionDeadline
 		a.request.Limits = milp.Limits{Nodes: completionNodes, Gap: gapShare * s.options.Limits.Gap, MemoryBytes: s.options.Limits.MemoryBytes}
 		a.run(r.ctx, s.tracker) // any fault of the engine's comes up again in the main search
@@ -142,6 +142,9 @@ func (r *root) solveOne(sub Subproblem, threads int) milp.Result {
 }
 
 func (r *root) SetDualBound(bound float64) {
+	if r.solve.hazard != nil {
+		return // it was added up in floating point
+	}
 	const margin = 1e-6 // for the tolerances of the solves that it came from
 	r.solve.tracker.raiseBound(bound - r.solve.model.Sense()*margin*(1+math.Abs(bound)))
 	r.solve.tracker.report()

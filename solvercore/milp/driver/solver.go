@@ -18,6 +18,8 @@ import (
 type Solver struct {
 	// Engines are in order of preference. There is at least one.
 	Engines []Engine
+	// Exact, if set, has no tolerances. It proves what floating point cannot be trusted with.
+	Exact Engine
 }
 
 // Solve solves a model, which must not change meanwhile.
@@ -39,7 +41,7 @@ func (v Solver) Solve(ctx context.Context, model *milp.Model, options Options) (
 		return milp.Result{}, err
 	}
 	result := s.tracker.conclude(status)
-	result.Engine = s.answeredBy.Name()
+	result.Engine, result.Exact = s.answeredBy.Name(), s.answeredBy == v.Exact
 	return result, nil
 }
 
@@ -99,4 +101,13 @@ func (v Solver) choose(request Request) (Engine, error) {
 // supporting returns the engines, other than the lead, that can carry out a request.
 func (v Solver) supporting(request Request, lead Engine) []Engine {
 	return slices.DeleteFunc(slices.Clone(v.Engines), func(engine Engine) bool { return engine == lead || engine.Supports(request) != nil })
+}
+
+// exactIsMissing returns nil if there is an exact engine and it is installed.
+func (v Solver) exactIsMissing() error {
+	if v.Exact == nil {
+		return errors.New("there is no exact engine")
+	}
+	_, err := v.Exact.Version()
+	return err
 }

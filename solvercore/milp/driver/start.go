@@ -4,8 +4,6 @@ import (
 	"context"
 	"math"
 	"slices"
-
-	"github.com/espalier-ops/espalier/solvercore/milp/reformulate"
 )
 
 // startGap is good enough for a start: the main search improves on it anyway.
@@ -35,15 +33,13 @@ func takeStart(ctx context.Context, s *solve) error {
 			continue
 		}
 		triedCount = count
-		a := s.sideAttempt(reformulate.Of(variant))
+		a := s.sideAttempt(s.workable(variant))
 		a.request.Limits.Gap, a.request.Params = startGap, s.options.Params
 		end := a.run(ctx, s.tracker)
 		if err := end.fatal(); err != nil {
 			return err
 		}
-		if !s.tracker.solved() && end.rejected != nil {
-			repair(ctx, s, end.rejected)
-		}
+		repairIfBetter(ctx, s, end)
 		if s.tracker.solved() {
 			s.tracker.note("the warm start was completed, keeping the values of %d of %d columns", count, len(start))
 			return nil

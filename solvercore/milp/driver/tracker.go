@@ -22,6 +22,9 @@ type tracker struct {
 	// mu guards the result, and keeps the two callbacks apart.
 	mu     sync.Mutex
 	result milp.Result
+	// close is the best solution that passes the close check. It is kept from the call of watchClosely on.
+	close         []float64
+	watchingClose bool
 }
 
 func newTracker(model *milp.Model, options Options) *tracker {
@@ -47,15 +50,53 @@ func (t *tracker) offer(values []float64) error {
 	objective := t.model.Objective(values)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if !better(t.model, objective, t.result.Objective) {
-		return nil
+	if t.watchingClose && better(t.model, objective, objectiveOf(t.model, t.close)) && t.model.CheckClosely(values) == nil {
+		t.close = values
 	}
-	t.result.Values, t.result.Objective = values, objective
-	if t.onIncumbent != nil {
+	if better(t.model, objective, t.result.Objective) {
+		t.adoptLocked(values)
+	}
+	return nil
+}
+
+func (t *tracker) adoptLocked(values []float64) {
+	t.result.Values, t.result.Objective = values, objectiveOf(t.model, values)
+	if t.onIncumbent != nil && values != nil {
 		t.onIncumbent(values)
 	}
 	t.reportLocked()
-	return nil
+}
+
+// objectiveOf is the worst possible for nil.
+func objectiveOf(model *milp.Model, values []float64) float64 {
+	if values == nil {
+		return nothingKnown(model).Objective
+	}
+	return model.Objective(values)
+}
+
+// watchClosely starts to keep the best solution that passes the close check, beside the incumbent.
+func (t *tracker) watchClosely() {
+	t.mu.Lock()
+	t.watchingClose = true
+	values := t.result.Values
+	t.mu.Unlock()
+	if values != nil {
+		_ = t.offer(slices.Clone(values)) // it has passed before
+	}
+}
+
+func (t *tracker) closeSolution() []float64 {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.close
+}
+
+// fallBackToClose gives up an incumbent that owes its objective to the tolerance.
+func (t *tracker) fallBackToClose() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.adoptLocked(t.close)
 }
 
 // takeOffers offers what a channel brings, until it is stopped.

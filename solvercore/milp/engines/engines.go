@@ -13,4 +13,5 @@ var Auto = driver.Solver{
 		scip.Engine{},
 		highs.Engine{},
 	},
+	Exact: scip.Exact{},
 }

@@ -42,9 +42,6 @@ func optionsOf(request driver.Request) driver.Params {
 		options["mip_feasibility_tolerance"] = binding.FormatReal(request.Tolerance)
 		options["primal_feasibility_tolerance"] = binding.FormatReal(request.Tolerance)
 	}
-	if request.SkipPresolve {
-		options["presolve"] = "off"
-	}
 	return options
 }
 

@@ -2,6 +2,7 @@ package reformulate
 
 import (
 	"math"
+	"math/big"
 	"slices"
 
 	"github.com/espalier-ops/espalier/solvercore/milp"
@@ -21,6 +22,43 @@ func Shift(model *milp.Model, point []float64) Form {
 		row, activity := &shifted.Rows[i], model.Activity(i, origin)
 		row.Lower, row.Upper = less(row.Lower, activity), less(row.Upper, activity)
 	}
+	return shiftedForm(shifted, origin)
+}
+
+// recentre measures each column that lies far from zero from its nearer bound. Unlike [Shift] it works in decimals,
+// since a side of that size is off by more than the tolerance as soon as it is read.
+func recentre(model *milp.Model) Form {
+	origin := make([]float64, len(model.Columns))
+	for j, column := range model.Columns {
+		if bound := nearestToZero(column.Lower, column.Upper); math.Abs(bound) >= maxReach {
+			origin[j] = math.Trunc(bound)
+		}
+	}
+	origin = originNear(model, origin)
+	shifted := model.Variant()
+	offset := milp.Decimal(model.Offset)
+	for j := range shifted.Columns {
+		if column := &shifted.Columns[j]; origin[j] != 0 {
+			column.Lower, column.Upper = lessExactly(column.Lower, milp.Decimal(origin[j])), lessExactly(column.Upper, milp.Decimal(origin[j]))
+			offset.Add(offset, product(column.Cost, origin[j]))
+		}
+	}
+	shifted.Offset, _ = offset.Float64()
+	for i := range shifted.Rows {
+		var activity big.Rat
+		columns, values := model.Terms(i)
+		for k, j := range columns {
+			if origin[j] != 0 {
+				activity.Add(&activity, product(values[k], origin[j]))
+			}
+		}
+		row := &shifted.Rows[i]
+		row.Lower, row.Upper = lessExactly(row.Lower, &activity), lessExactly(row.Upper, &activity)
+	}
+	return shiftedForm(shifted, origin)
+}
+
+func shiftedForm(shifted *milp.Model, origin []float64) Form {
 	move := func(direction float64) func([]float64) []float64 {
 		return func(values []float64) []float64 {
 			for j := range values {
@@ -57,4 +95,14 @@ func less(bound, amount float64) float64 {
 		return bound
 	}
 	return bound - amount
+}
+
+// lessExactly is [less] for the decimal that the bound stands for.
+func lessExactly(bound float64, amount *big.Rat) float64 {
+	if math.Abs(bound) >= milp.Huge || amount.Sign() == 0 {
+		return bound
+	}
+	exact := milp.Decimal(bound)
+	bound, _ = exact.Sub(exact, amount).Float64()
+	return bound
 }

@@ -20,6 +20,7 @@ typedef struct SCIP_Node SCIP_NODE;
 typedef struct SCIP_Param SCIP_PARAM;
 typedef struct SCIP_Prop SCIP_PROP;
 typedef struct SCIP_PropData SCIP_PROPDATA;
+typedef struct SCIP_Rational SCIP_RATIONAL;
 typedef struct SCIP_Row SCIP_ROW;
 typedef struct SCIP_Sol SCIP_SOL;
 typedef struct SCIP_Var SCIP_VAR;
@@ -34,7 +35,7 @@ typedef unsigned Enum; // any of SCIP's enumerations with no negative member
   X(DIDNOTRUN, 1) X(CUTOFF, 7) X(BRANCHED, 13) X(FOUNDSOL, 15) \
   X(PROPTIMING_BEFORELP, 1) X(HEURTIMING_BEFORENODE, 1) X(HEURTIMING_DURINGLPLOOP, 2) \
   X(STATUS_OPTIMAL, 1) X(STATUS_INFEASIBLE, 2) X(STATUS_UNBOUNDED, 3) X(STATUS_INFORUNBD, 4) \
-  X(STATUS_NODELIMIT, 20) X(STATUS_TOTALNODELIMIT, 21) X(STATUS_STALLNODELIMIT, 22) \
+  X(STATUS_USERINTERRUPT, 10) X(STATUS_NODELIMIT, 20) X(STATUS_TOTALNODELIMIT, 21) X(STATUS_STALLNODELIMIT, 22) \
   X(STATUS_TIMELIMIT, 23) X(STATUS_MEMLIMIT, 24) X(STATUS_GAPLIMIT, 25) \
   X(STAGE_TRANSFORMED, 3) X(STAGE_SOLVING, 9) X(LPSOLSTAT_OPTIMAL, 1) \
   X(VARTYPE_BINARY, 0) X(VARTYPE_INTEGER, 1) X(VARTYPE_CONTINUOUS, 3) \
@@ -94,6 +95,15 @@ typedef unsigned Enum; // any of SCIP's enumerations with no negative member
   X(SCIP_VAR*, getSlackVarIndicator, (SCIP_CONS*)) \
   X(Code, addCons, (SCIP*, SCIP_CONS*)) \
   X(Code, releaseCons, (SCIP*, SCIP_CONS**)) \
+  /* the exact mode */ \
+  X(Code, enableExactSolving, (SCIP*, Flag)) \
+  X(Code, rationalCreateArray, (SCIP_RATIONAL***, int)) \
+  X(void, rationalFreeArray, (SCIP_RATIONAL***, int)) \
+  X(void, rationalSetString, (SCIP_RATIONAL*, const char*)) \
+  X(Code, addVarExactData, (SCIP*, SCIP_VAR*, SCIP_RATIONAL*, SCIP_RATIONAL*, SCIP_RATIONAL*)) \
+  X(Code, setObjlimit, (SCIP*, double)) \
+  X(Code, addOrigObjoffsetExact, (SCIP*, SCIP_RATIONAL*)) \
+  X(Code, createConsBasicExactLinear, (SCIP*, SCIP_CONS**, const char*, int, SCIP_VAR**, SCIP_RATIONAL**, SCIP_RATIONAL*, SCIP_RATIONAL*)) \
   /* solutions */ \
   X(Code, createOrigSol, (SCIP*, SCIP_SOL**, SCIP_HEUR*)) \
   X(Code, setSolVals, (SCIP*, SCIP_SOL*, int, SCIP_VAR**, double*)) \
@@ -102,6 +112,7 @@ typedef unsigned Enum; // any of SCIP's enumerations with no negative member
   X(Code, includeHeurBasic, (SCIP*, SCIP_HEUR**, const char*, const char*, char, int, int, int, int, Enum, Flag, \
                              Code (*)(SCIP*, SCIP_HEUR*, Enum, Flag, Enum*), SCIP_HEURDATA*)) \
   X(SCIP_HEURDATA*, heurGetData, (SCIP_HEUR*)) \
+  X(double, getPrimalbound, (SCIP*)) \
   X(SCIP_SOL*, getBestSol, (SCIP*)) \
   X(double, getSolVal, (SCIP*, SCIP_SOL*, SCIP_VAR*)) \
   X(Code, getSolVals, (SCIP*, SCIP_SOL*, int, SCIP_VAR**, double*)) \

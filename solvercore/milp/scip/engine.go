@@ -67,3 +67,24 @@ func (Engine) Variation(n int) driver.Params {
 	}
 	return params
 }
+
+// Exact is SCIP's exact mode, which computes with fractions and has no tolerances (Eifler and Gleixner, 2023).
+// It reads each of the model's numbers as [milp.Decimal] does. Given a start, it looks only for better solutions,
+// and claims Infeasible if there is none.
+type Exact struct{ Engine }
+
+// Title implements [driver.Engine].
+func (Exact) Title() string { return "SCIP's exact mode" }
+
+// Supports implements [driver.Engine].
+func (Exact) Supports(request driver.Request) error {
+	if !request.Model.Plain() {
+		return errors.New("it takes only rows and bounds")
+	}
+	return nil
+}
+
+// Variation implements [driver.Engine]. It takes another path, for when the first has ended in numerical trouble.
+func (Exact) Variation(int) driver.Params {
+	return driver.Params{"exact/safedbmethod": "e", PresolvingEmphasis: "off", SeparatingEmphasis: "off"}
+}

@@ -32,7 +32,10 @@ static Code on_event(SCIP* scip, SCIP_EVENTHDLR* handler, SCIP_EVENT* event, SCI
     if (now() - s->reported >= REPORT_INTERVAL) report(s);
     TRY(esp_follow_ramp_up(s));
   }
-  if (type & ESP_EVENTTYPE_BESTSOLFOUND) espalierIncumbent(s->owner);
+  // The exact mode raises no event for a solution, so every event looks for one.
+  double objective = lib.getPrimalbound(scip);
+  if (objective != s->objective) espalierIncumbent(s->owner);
+  s->objective = objective;
   // SCIP forgets an interrupt that arrives just before presolving or solving begins.
   if (__atomic_load_n(&s->stop, __ATOMIC_RELAXED)) return lib.interruptSolve(scip);
   return ESP_OKAY;
@@ -51,10 +54,12 @@ void esp_interrupt(Instance* s) {
   if (__atomic_load_n(&s->has_lp, __ATOMIC_ACQUIRE)) lib.interruptLP(s->scip, true);
 }
 
-Code esp_create(Instance* s) {
+Code esp_create(Instance* s, bool exact) {
+  s->objective = NAN;
   TRY(lib.create(&s->scip));
   lib.setMessagehdlrQuiet(s->scip, true);
   TRY(lib.includeDefaultPlugins(s->scip));
+  if (exact) TRY(lib.enableExactSolving(s->scip, true));
   SCIP_EVENTHDLR* handler;
   TRY(lib.includeEventhdlrBasic(s->scip, &handler, "espalier", "reports progress", on_event, (SCIP_EVENTHDLRDATA*)s));
   return lib.setEventhdlrInit(s->scip, handler, on_transformed);

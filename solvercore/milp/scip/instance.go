@@ -29,12 +29,17 @@ var (
 )
 
 // Run implements [driver.Engine].
-func (e Engine) Run(ctx context.Context, request driver.Request) (driver.Claim, error) {
-	if _, err := e.Version(); err != nil {
+func (Engine) Run(ctx context.Context, request driver.Request) (driver.Claim, error) {
+	if _, err := load(); err != nil {
 		return driver.Claim{}, err
 	}
-	in := newInstance(request)
-	defer in.watch(ctx)()
+	in := newInstance(request, false)
+	defer func() { go in.free() }() // nobody need wait for that
+	return in.run(ctx)
+}
+
+func (in *instance) run(ctx context.Context) (driver.Claim, error) {
+	defer in.interruptWhenDone(ctx)()
 	status, err := in.solve()
 	if errors.Is(err, errMemory) {
 		return driver.Claim{Status: milp.MemoryLimit}, nil
@@ -46,47 +51,49 @@ func (e Engine) Run(ctx context.Context, request driver.Request) (driver.Claim, 
 type instance struct {
 	c         *C.Instance
 	request   driver.Request
+	exact     bool
 	slacks    []slack
 	lazyTerms int // see [LazyRows]
 	view      nodeView
 }
 
-func newInstance(request driver.Request) *instance {
-	in := &instance{c: (*C.Instance)(C.calloc(1, C.sizeof_Instance)), request: request}
+func newInstance(request driver.Request, exact bool) *instance {
+	in := &instance{c: (*C.Instance)(C.calloc(1, C.sizeof_Instance)), request: request, exact: exact}
 	in.c.owner = C.uintptr_t(cgo.NewHandle(in))
 	in.view.c = in.c
 	return in
 }
 
-// watch interrupts the instance when ctx ends, until it is released.
-// Releasing frees it in the background, as nobody need wait for that.
-func (in *instance) watch(ctx context.Context) (release func()) {
-	released := make(chan struct{})
-	go func() {
-		select {
-		case <-ctx.Done():
-			C.esp_interrupt(in.c)
-			<-released
-		case <-released:
+// interruptWhenDone interrupts the instance when ctx ends. Once stop has returned, it will not.
+func (in *instance) interruptWhenDone(ctx context.Context) (stop func()) {
+	interrupted := make(chan struct{})
+	cancel := context.AfterFunc(ctx, func() {
+		C.esp_interrupt(in.c)
+		close(interrupted)
+	})
+	return func() {
+		if !cancel() {
+			<-interrupted
 		}
-		owner := cgo.Handle(in.c.owner)
-		C.esp_free(in.c)
-		owner.Delete()
-	}()
-	return func() { close(released) }
+	}
+}
+
+func (in *instance) free() {
+	owner := cgo.Handle(in.c.owner)
+	C.esp_free(in.c)
+	owner.Delete()
 }
 
 func (in *instance) solve() (milp.Status, error) {
 	if err := in.configure(); err != nil {
 		return "", err
 	}
-	if err := in.load(); err != nil {
-		return "", err
+	loadModel := in.loadFloating
+	if in.exact {
+		loadModel = in.loadExact
 	}
-	if start := in.request.Start; start != nil {
-		if _, err := in.addSolution(start, false); err != nil {
-			return "", err
-		}
+	if err := loadModel(); err != nil {
+		return "", err
 	}
 	// SCIP's own limit reaches the sub-problems of its heuristics, which an interrupt does not.
 	if deadline := in.request.Deadline; !deadline.IsZero() {
@@ -102,14 +109,14 @@ func (in *instance) solve() (milp.Status, error) {
 	if status, known := statuses[code]; known {
 		return status, nil
 	}
-	return milp.Interrupted, nil
+	return "", fmt.Errorf("SCIP ended with status %d: %w", code, driver.ErrNumerical)
 }
 
 // configure makes a SCIP with the request's plug-ins and parameters.
 func (in *instance) configure() error {
 	request := in.request
 	C.esp_take_errors() // an earlier solve on this thread may have left some
-	if err := failure(C.esp_create(in.c)); err != nil {
+	if err := failure(C.esp_create(in.c, C.bool(in.exact))); err != nil {
 		return err
 	}
 	if request.Branch != nil {
@@ -138,7 +145,7 @@ func (in *instance) reportIncumbent() {
 	values := make([]float64, in.c.columns)
 	var found C.bool
 	if C.esp_best_solution(in.c, doubles(values), &found) == C.ESP_OKAY && found {
-		in.request.Solution(values)
+		in.request.Solution(values[:len(in.request.Model.Columns)])
 	}
 }
 
@@ -152,6 +159,7 @@ var statuses = map[C.int]milp.Status{
 	C.ESP_STATUS_STALLNODELIMIT: milp.NodeLimit,
 	C.ESP_STATUS_TIMELIMIT:      milp.TimeLimit,
 	C.ESP_STATUS_MEMLIMIT:       milp.MemoryLimit,
+	C.ESP_STATUS_USERINTERRUPT:  milp.Interrupted,
 	C.ESP_STATUS_GAPLIMIT:       milp.GapLimit,
 }
 

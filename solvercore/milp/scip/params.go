@@ -40,9 +40,6 @@ func paramsOf(request driver.Request) driver.Params {
 	if request.Tolerance > 0 {
 		params["numerics/feastol"] = binding.FormatReal(request.Tolerance)
 	}
-	if request.SkipPresolve {
-		params[PresolvingEmphasis] = "off"
-	}
 	return params
 }
 

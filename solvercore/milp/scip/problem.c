@@ -2,6 +2,7 @@
 
 // Building the problem, with the constraint types and flags that SCIP's own file readers use.
 #include <stdlib.h>
+#include <string.h>
 
 #include "shim.h"
 
@@ -28,16 +29,20 @@ Code esp_begin_problem(Instance* s, int max_vars, bool maximize, double offset) 
   if (s->vars == NULL || s->row_vars == NULL) return ESP_NOMEMORY;
   TRY(lib.createProbBasic(s->scip, "model"));
   TRY(lib.setObjsense(s->scip, maximize ? ESP_OBJSENSE_MAXIMIZE : ESP_OBJSENSE_MINIMIZE));
-  return lib.addOrigObjoffset(s->scip, offset);
+  return offset == 0 ? ESP_OKAY : lib.addOrigObjoffset(s->scip, offset);
+}
+
+static Code add_var(Instance* s, SCIP_VAR* var) {
+  TRY(lib.addVar(s->scip, var));
+  s->vars[s->columns++] = var; // the problem's reference keeps it alive
+  return lib.releaseVar(s->scip, &var);
 }
 
 Code esp_add_column(Instance* s, int type, double lower, double upper, double cost) {
   SCIP_VAR* var;
   Name name = numbered('x', s->columns);
   TRY(lib.createVarBasic(s->scip, &var, name.text, to_scip(lower), to_scip(upper), cost, type));
-  TRY(lib.addVar(s->scip, var));
-  s->vars[s->columns++] = var; // the problem's reference keeps it alive
-  return lib.releaseVar(s->scip, &var);
+  return add_var(s, var);
 }
 
 Code esp_set_type(Instance* s, int column, int type) {
@@ -100,3 +105,45 @@ Code esp_add_hole(Instance* s, int column, double from, double to) {
   TRY(lib.createConsBounddisjunction(s->scip, &hole, name.text, 2, vars, sides, bounds, MODEL_CONSTRAINT, NOT_MODIFIABLE, AGEING));
   return add(s, hole);
 }
+
+// The exact mode takes its numbers as text: fractions such as -9/10, or inf, each ended by a zero byte.
+static Code parse(const char* fractions, int count, SCIP_RATIONAL*** numbers) {
+  TRY(lib.rationalCreateArray(numbers, count));
+  for (int k = 0; k < count; k++, fractions += strlen(fractions) + 1) lib.rationalSetString((*numbers)[k], fractions);
+  return ESP_OKAY;
+}
+
+Code esp_add_exact_offset(Instance* s, const char* fractions) {
+  SCIP_RATIONAL** numbers;
+  TRY(parse(fractions, 1, &numbers));
+  Code code = lib.addOrigObjoffsetExact(s->scip, numbers[0]);
+  lib.rationalFreeArray(&numbers, 1);
+  return code;
+}
+
+// The fractions are the bounds and the cost.
+Code esp_add_exact_column(Instance* s, int type, double lower, double upper, double cost, const char* fractions) {
+  SCIP_VAR* var;
+  SCIP_RATIONAL** numbers;
+  Name name = numbered('x', s->columns);
+  TRY(lib.createVarBasic(s->scip, &var, name.text, to_scip(lower), to_scip(upper), cost, type));
+  TRY(parse(fractions, 3, &numbers));
+  Code code = lib.addVarExactData(s->scip, var, numbers[0], numbers[1], numbers[2]);
+  lib.rationalFreeArray(&numbers, 3);
+  TRY(code);
+  return add_var(s, var);
+}
+
+// The fractions are the sides, and then the coefficients.
+Code esp_add_exact_row(Instance* s, int count, const int32_t* columns, const char* fractions) {
+  SCIP_CONS* row;
+  SCIP_RATIONAL** numbers;
+  Name name = numbered('c', s->constraints);
+  TRY(parse(fractions, count + 2, &numbers));
+  Code code = lib.createConsBasicExactLinear(s->scip, &row, name.text, count, gather(s, count, columns), numbers + 2, numbers[0], numbers[1]);
+  lib.rationalFreeArray(&numbers, count + 2);
+  TRY(code);
+  return add(s, row);
+}
+
+Code esp_set_cutoff(Instance* s, double objective) { return lib.setObjlimit(s->scip, objective); }

@@ -12,8 +12,8 @@ import (
 	"github.com/espalier-ops/espalier/solvercore/milp"
 )
 
-// load hands SCIP the model. No column's domain may be empty.
-func (in *instance) load() error {
+// loadFloating hands SCIP the model. No column's domain may be empty.
+func (in *instance) loadFloating() error {
 	model := in.request.Model
 	l := loader{c: in.c, model: model, lazyTerms: in.lazyTerms}
 	maxVars := len(model.Columns) + 2*len(model.Indicators)
@@ -22,7 +22,11 @@ func (in *instance) load() error {
 	l.addRows()
 	l.addHolesAndSets()
 	in.slacks = l.slacks
-	return failure(l.code)
+	if err := failure(l.code); err != nil || in.request.Start == nil {
+		return err
+	}
+	_, err := in.addSolution(in.request.Start, false)
+	return err
 }
 
 // slack is the variable by which SCIP lets sign * terms pass upper while an indicator is off.
@@ -154,10 +158,7 @@ func (l *loader) signed(values []float64, sign float64) *C.double {
 }
 
 func (l *loader) addRows() {
-	indicators := make(map[int]milp.Indicator, len(l.model.Indicators))
-	for _, indicator := range l.model.Indicators {
-		indicators[indicator.Row] = indicator
-	}
+	indicators := l.model.IndicatorsByRow()
 	for i := 0; i < len(l.model.Rows) && l.ok(); i++ {
 		row := l.model.Rows[i]
 		columns, values := l.model.Terms(i)

@@ -73,6 +73,7 @@ typedef struct {
   NodeInfo node;
   Worker worker;
   double reported; // when Go last heard of progress, in seconds
+  double objective; // of the last solution that Go has heard of
   bool ended;      // freeing the tree raises events that mean nothing
   bool stop;   // atomic
   bool has_lp; // atomic: SCIP has made the LP solver that an interrupt must reach
@@ -83,7 +84,7 @@ const char* esp_bind(void* handle, int major, int version[3]);
 const char* esp_take_errors(void);
 
 // instance.c
-Code esp_create(Instance* s);
+Code esp_create(Instance* s, bool exact);
 void esp_free(Instance* s);
 int esp_param_type(Instance* s, const char* name);
 Code esp_set_param(Instance* s, const char* name, int type, long long whole, double real, const char* text);
@@ -103,6 +104,10 @@ Code esp_add_row(Instance* s, int count, const int32_t* columns, double* values,
 Code esp_add_indicator(Instance* s, int count, const int32_t* columns, double* values, double upper, int column, int when);
 Code esp_add_set(Instance* s, int count, const int32_t* columns, double* weights, int type);
 Code esp_add_hole(Instance* s, int column, double from, double to);
+Code esp_add_exact_offset(Instance* s, const char* fractions);
+Code esp_add_exact_column(Instance* s, int type, double lower, double upper, double cost, const char* fractions);
+Code esp_add_exact_row(Instance* s, int count, const int32_t* columns, const char* fractions);
+Code esp_set_cutoff(Instance* s, double objective);
 
 // node.c
 Code esp_include_brancher(Instance* s, int levels);
