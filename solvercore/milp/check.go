@@ -71,7 +71,7 @@ func (m *Model) check(values []float64, within tolerance) error {
 	}
 	for s, set := range m.Sets {
 		if !set.holds(values, within.absolute) {
-			return fmt.Errorf("special ordered set %q has too many members that are not zero", nameOr(set.Name, "s", s))
+			return fmt.Errorf("special ordered set %q has too many members that are not zero", m.SetName(s))
 		}
 	}
 	return nil

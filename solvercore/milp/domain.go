@@ -34,3 +34,8 @@ func (m *Model) Plain() bool {
 	hasHole := func(c Column) bool { return c.Domain().HasHole() }
 	return len(m.Sets) == 0 && len(m.Indicators) == 0 && !slices.ContainsFunc(m.Columns, hasHole)
 }
+
+// IsLP reports whether the model is a linear program.
+func (m *Model) IsLP() bool {
+	return !slices.ContainsFunc(m.Columns, func(c Column) bool { return c.Kind != Continuous }) && m.Plain()
+}

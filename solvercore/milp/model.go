@@ -191,6 +191,9 @@ func (m *Model) ColumnName(column int) string { return nameOr(m.Columns[column].
 // RowName returns a row's name, or c followed by its index if it has none.
 func (m *Model) RowName(row int) string { return nameOr(m.Rows[row].Name, "c", row) }
 
+// SetName returns a set's name, or s followed by its index if it has none.
+func (m *Model) SetName(set int) string { return nameOr(m.Sets[set].Name, "s", set) }
+
 func nameOr(name, prefix string, index int) string {
 	if name != "" {
 		return name
@@ -206,6 +209,16 @@ func (m *Model) Variant() *Model {
 	v.Start, v.Index, v.Value = slices.Clip(m.Start), slices.Clip(m.Index), slices.Clip(m.Value)
 	v.Sets, v.Indicators = slices.Clip(m.Sets), slices.Clip(m.Indicators)
 	return &v
+}
+
+// WithoutObjective returns a variant in which all solutions are equally good.
+func (m *Model) WithoutObjective() *Model {
+	flat := m.Variant()
+	flat.Offset = 0
+	for j := range flat.Columns {
+		flat.Columns[j].Cost = 0
+	}
+	return flat
 }
 
 // Objective returns the objective at a point, in the model's own sense.

@@ -10,6 +10,8 @@ type Result struct {
 	// Duals and ReducedCosts are the objective's rate of change with each row's side and each column's bound, in the model's
 	// own sense, with the integer columns held. They are nil when they are not known.
 	Duals, ReducedCosts []float64
+	// Conflict names rows and bounds of an infeasible model that cannot hold together. It is nil when they are not known.
+	Conflict []string
 	// Engine names the engine whose claim ended the solve, or else the one that led it.
 	Engine string
 	// Exact says that the status and the bound were proved in exact arithmetic.

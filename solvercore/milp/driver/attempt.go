@@ -35,6 +35,11 @@ type attempt struct {
 	imports bool
 	// stopsAtGap says that bounds or solutions come from elsewhere too, so the engine cannot tell when the gap is reached.
 	stopsAtGap bool
+	// ignoresGap says that the engine's solutions may be none of the model's, so that its own gap means nothing.
+	ignoresGap bool
+	// log, if set, takes the engine's log, each line after the label.
+	log   *engineLog
+	label string
 }
 
 // ending is how an attempt ended.

@@ -50,6 +50,8 @@ type Request struct {
 	Solution func(values []float64)
 	// Progress takes the run's figures whenever its bound rises, now and then between, and at its end.
 	Progress func(Work)
+	// Log, if set, takes the engine's log, in pieces of any length.
+	Log func(text string)
 	// Import, if set, returns a solution from another thread that is better than the run's own, or nil. It is cheap.
 	Import func() []float64
 	// Branch, if set, is asked for each branching decision on an LP solution.
@@ -80,4 +82,12 @@ type Subtree struct {
 type Claim struct {
 	// Status is Interrupted for any stop that has no status of its own.
 	Status milp.Status
+	// Duals has an entry for each row, if the model is an LP, it was solved, and the engine gives them.
+	Duals []float64
+}
+
+// ConflictFinder is an [Engine] that can narrow down why an LP is infeasible.
+type ConflictFinder interface {
+	// ConflictRows returns rows that are likely to be infeasible by themselves, or none. It stops soon after the deadline.
+	ConflictRows(lp *milp.Model, deadline time.Time) []int32
 }

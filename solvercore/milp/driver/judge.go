@@ -70,10 +70,12 @@ func optimalWithin(objective, offset, objectiveScale float64) float64 {
 // judgeUnbounded reports Unbounded only with a checked solution. It looks for one with a solve that has no objective.
 func judgeUnbounded(ctx context.Context, s *solve, end ending) (milp.Status, error) {
 	switch {
+	case end.engine == s.solver.Exact:
+		return end.Status, nil // it has looked for a solution already
 	case end.tuned:
 		// No check could catch a ray that a row outside the LP cuts off.
 		return "", doubtf("%s found no bound under its settings", end.engine.Title())
-	case s.hazard != nil && end.engine != s.solver.Exact:
+	case s.hazard != nil:
 		// A safe form is a relaxation, and may have lost the term that bounds the ray.
 		return "", doubt{s.hazard}
 	case !slices.ContainsFunc(s.model.Columns, func(column milp.Column) bool { return column.Cost != 0 }):
@@ -82,12 +84,8 @@ func judgeUnbounded(ctx context.Context, s *solve, end ending) (milp.Status, err
 	case s.tracker.solved():
 		return milp.Unbounded, nil
 	}
-	flat := s.model.Variant()
-	for j := range flat.Columns {
-		flat.Columns[j].Cost = 0
-	}
 	limits := milp.Limits{Time: max(time.Until(s.sideDeadline()), 1), Nodes: sideNodes, MemoryBytes: s.options.Limits.MemoryBytes}
-	result, err := s.solver.Solve(ctx, flat, Options{Limits: limits, Exact: end.engine == s.solver.Exact})
+	result, err := s.solver.Solve(ctx, s.model.WithoutObjective(), Options{Limits: limits})
 	switch {
 	case err != nil:
 		return "", err

@@ -2,6 +2,7 @@ package driver
 
 import (
 	"fmt"
+	"io"
 	"math"
 
 	"github.com/espalier-ops/espalier/solvercore/milp"
@@ -18,7 +19,11 @@ type Options struct {
 	// engine that supports the model and the parameters.
 	Engine string
 	Params Params
-	Limits milp.Limits
+	// UserParams go over Params. They confine the search to the engine that has them, and none may weaken a proof.
+	UserParams Params
+	Limits     milp.Limits
+	// Duals asks for the solution's duals and reduced costs.
+	Duals bool
 	// Exact asks for a proof in exact arithmetic, whatever the model's numbers.
 	Exact bool
 	// Seed shifts the engines' random numbers. Zero is their own default.
@@ -43,6 +48,8 @@ type Options struct {
 	// BranchLevels, if positive, confines the rule to nodes of a smaller depth: 1 is the root alone.
 	BranchLevels int
 
+	// Log, if set, takes the engines' logs. With several threads, each line begins with its thread's number.
+	Log io.Writer
 	// Progress is called for each better solution and a few times a second. Incumbent is called before it with each
 	// better solution, which has passed the check and must not be changed.
 	// They are called one at a time, never after the solve has returned, and should be quick, as it may be waiting.

@@ -40,6 +40,9 @@ func proveAsItStands(ctx context.Context, s *solve) (milp.Status, error) {
 	a.takeBound = s.tracker.raiseBound
 	end := s.search(ctx, a, s.options.Threads)
 	status, err := judge(ctx, s, end, 1)
+	if status == milp.Optimal {
+		s.lpDuals = end.Duals
+	}
 	for _, tolerance := range retryTolerances {
 		if _, doubted := errors.AsType[doubt](err); !doubted {
 			break

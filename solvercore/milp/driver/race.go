@@ -3,6 +3,7 @@ package driver
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 
 	"github.com/espalier-ops/espalier/solvercore/milp"
@@ -22,6 +23,7 @@ func divide(a attempt, threads int) []attempt {
 		share := func(limit int64) int64 { return (limit + int64(threads-1-k)) / int64(threads) }
 		attempts[k] = a
 		attempts[k].imports = true
+		attempts[k].label = fmt.Sprintf("[%d] ", k+1)
 		attempts[k].request.Limits.Nodes = share(limits.Nodes)
 		if limits.MemoryBytes > 0 {
 			attempts[k].request.Limits.MemoryBytes = max(share(limits.MemoryBytes), 1)

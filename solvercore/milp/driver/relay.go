@@ -44,7 +44,20 @@ func (r *relay) request() Request {
 	if r.rule != nil {
 		request.Branch = r.branch
 	}
+	if log := r.attempt.log; log != nil {
+		request.Log = r.whileAttached(log.writer(r.attempt.label))
+	}
 	return request
+}
+
+func (r *relay) whileAttached(write func(string)) func(string) {
+	return func(text string) {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		if !r.detached {
+			write(text)
+		}
+	}
 }
 
 // detach waits for a running callback, and returns what the callbacks know of the run's ending.

@@ -2,6 +2,7 @@ package driver
 
 import (
 	"context"
+	"maps"
 	"time"
 
 	"github.com/espalier-ops/espalier/solvercore/milp"
@@ -25,12 +26,19 @@ type solve struct {
 	hazard error
 	// lead takes the options' parameters and branching rule. answeredBy is the engine whose claim stands.
 	lead, answeredBy Engine
+	log              *engineLog // nil for none
+	// status is set once the search has ended. So are lpDuals, if the model is an LP and its engine gave them.
+	status  milp.Status
+	lpDuals []float64
 }
 
 func newSolve(solver Solver, model *milp.Model, options Options) (*solve, error) {
 	s := &solve{solver: solver, model: model, options: options, tracker: newTracker(model, options)}
 	if options.Limits.Time > 0 {
 		s.deadline = s.tracker.began.Add(options.Limits.Time)
+	}
+	if options.Log != nil {
+		s.log = &engineLog{to: options.Log}
 	}
 	s.hazard = reformulate.Hazard(model)
 	if options.Exact {
@@ -70,6 +78,11 @@ func (s *solve) run(ctx context.Context) (milp.Status, error) {
 	return prove(ctx, s)
 }
 
+// hasAnswer reports whether the solve has ended, uninterrupted, with a solution to report.
+func (s *solve) hasAnswer() bool {
+	return s.tracker.solved() && s.status != milp.Interrupted && (s.status == milp.Optimal || !s.status.Proved())
+}
+
 // workable returns a form of the model, or of a variant of it, in which an engine is likely to find true solutions.
 func (s *solve) workable(variant *milp.Model) reformulate.Form {
 	if s.hazard == nil {
@@ -82,7 +95,10 @@ func (s *solve) workable(variant *milp.Model) reformulate.Form {
 // search runs an attempt within what is left of the solve's limits.
 func (s *solve) search(ctx context.Context, a attempt, threads int) ending {
 	known := s.tracker.state()
-	a.request.Limits = s.options.Limits
+	a.request.Limits, a.log = s.options.Limits, s.log
+	if a.ignoresGap {
+		a.request.Limits.Gap, a.request.Limits.AbsoluteGap = 0, 0
+	}
 	if limit := s.options.Limits.Nodes; limit > 0 {
 		if known.Nodes >= limit {
 			return ending{Claim: Claim{Status: milp.NodeLimit}, engine: a.engine}
@@ -105,7 +121,10 @@ func (s *solve) search(ctx context.Context, a attempt, threads int) ending {
 // leadAttempt prepares a run of the lead engine under the options' settings, from the incumbent.
 func (s *solve) leadAttempt(form reformulate.Form) attempt {
 	start, _ := s.tracker.incumbent()
-	request := Request{Params: s.options.Params, Seed: s.options.Seed, Start: start, Deadline: s.deadline, BranchLevels: s.options.BranchLevels}
+	params := Params{}
+	maps.Copy(params, s.options.Params)
+	maps.Copy(params, s.options.UserParams)
+	request := Request{Params: params, Seed: s.options.Seed, Start: start, Deadline: s.deadline, BranchLevels: s.options.BranchLevels}
 	return attempt{engine: s.lead, form: form, request: request, newBrancher: s.options.NewBrancher}
 }
 

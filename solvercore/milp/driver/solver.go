@@ -20,6 +20,8 @@ type Solver struct {
 	Engines []Engine
 	// Exact, if set, has no tolerances. It proves what floating point cannot be trusted with.
 	Exact Engine
+	// LP, if set, gives duals. It also leads the solve of an LP, if it is among the engines and no other was asked for.
+	LP Engine
 }
 
 // Solve solves a model, which must not change meanwhile.
@@ -30,17 +32,30 @@ func (v Solver) Solve(ctx context.Context, model *milp.Model, options Options) (
 	if err := options.validate(model); err != nil {
 		return milp.Result{}, input.Errorf("%w", err)
 	}
+	v, err := v.forUserParams(Request{Model: model, Params: options.UserParams})
+	if err != nil {
+		return milp.Result{}, err
+	}
 	s, err := newSolve(v, model, options)
 	if err != nil {
 		return milp.Result{}, err
 	}
 	stopOffers := s.tracker.takeOffers(options.Offers)
-	status, err := s.run(ctx)
+	s.status, err = s.run(ctx)
 	stopOffers()
 	if err != nil {
 		return milp.Result{}, err
 	}
-	result := s.tracker.conclude(status)
+	var duals []float64
+	if options.Duals && s.hasAnswer() {
+		if duals, err = findDuals(ctx, s); err != nil {
+			s.tracker.note("there are no duals: %v", err)
+		}
+	}
+	result := s.tracker.conclude(s.status)
+	if duals != nil {
+		result.Duals, result.ReducedCosts = duals, reducedCosts(model, duals)
+	}
 	result.Engine, result.Exact = s.answeredBy.Name(), s.answeredBy == v.Exact
 	return result, nil
 }
@@ -68,6 +83,9 @@ func (v Solver) lead(model *milp.Model, options Options) (lead Engine, passedOve
 		request.Branch = func(branch.Node) branch.Decision { return branch.UseDefault }
 	}
 	if options.Engine == "" {
+		if slices.Contains(v.Engines, v.LP) && model.IsLP() {
+			v.Engines = append([]Engine{v.LP}, v.Engines...)
+		}
 		lead, err = v.choose(request)
 		return lead, nil, err
 	}

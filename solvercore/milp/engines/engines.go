@@ -14,4 +14,5 @@ var Auto = driver.Solver{
 		highs.Engine{},
 	},
 	Exact: scip.Exact{},
+	LP:    highs.Engine{},
 }

@@ -33,6 +33,11 @@ func espalierHighsSolution(owner C.uintptr_t, values *C.double) {
 	request.Solution(unsafe.Slice((*float64)(values), len(request.Model.Columns)))
 }
 
+//export espalierHighsLog
+func espalierHighsLog(owner C.uintptr_t, text *C.char) {
+	instanceOf(owner).request.Log(C.GoString(text))
+}
+
 //export espalierHighsImport
 func espalierHighsImport(owner C.uintptr_t, input *C.HighsCallbackDataIn) {
 	if values := instanceOf(owner).request.Import(); values != nil {

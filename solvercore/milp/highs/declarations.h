@@ -13,7 +13,7 @@
   X(ModelStatusOptimal, 7) X(ModelStatusInfeasible, 8) X(ModelStatusUnboundedOrInfeasible, 9) X(ModelStatusUnbounded, 10) \
   X(ModelStatusTimeLimit, 13) X(ModelStatusSolutionLimit, 16) X(ModelStatusInterrupt, 17) \
   X(CallbackSimplexInterrupt, 1) X(CallbackIpmInterrupt, 2) X(CallbackMipImprovingSolution, 4) X(CallbackMipInterrupt, 6) \
-  X(CallbackCallbackMipUserSolution, 9)
+  X(CallbackLogging, 0) X(CallbackCallbackMipUserSolution, 9)
 
 // Reply is how HighsCallbackDataIn begins. The callback's output is read by name.
 typedef struct {
@@ -51,4 +51,5 @@ typedef void (*EspHighsCallback)(int, const char*, const HighsCallbackDataOut*, 
   X(int, getIntInfoValue, (const void*, const char*, int*)) \
   X(int, getInt64InfoValue, (const void*, const char*, int64_t*)) \
   X(int, getDoubleInfoValue, (const void*, const char*, double*)) \
+  X(int, getIis, (void*, int*, int*, int*, int*, int*, int*, int*, int*)) \
   X(int, getSolution, (const void*, double*, double*, double*, double*))

@@ -60,7 +60,8 @@ func (in *instance) solve() (driver.Claim, error) {
 	}
 	owner := cgo.NewHandle(in)
 	defer owner.Delete()
-	figures := C.esp_highs_run(in.highs, C.uintptr_t(owner), C.bool(in.request.Import != nil && !p.hasHoles))
+	imports := in.request.Import != nil && !p.hasHoles
+	figures := C.esp_highs_run(in.highs, C.uintptr_t(owner), C.bool(imports), C.bool(in.request.Log != nil))
 	status, known := statuses[figures.status]
 	// HiGHS also says infeasible when its best point fails its own last check.
 	if !known || status == milp.Infeasible && p.mixedInteger && bool(figures.has_point) {
@@ -72,14 +73,26 @@ func (in *instance) solve() (driver.Claim, error) {
 		in.request.Solution(values[:len(in.request.Model.Columns)])
 	}
 	last := driver.Work{Bound: in.work.Bound, Nodes: int64(figures.nodes), Iterations: int64(figures.iterations)}
+	claim := driver.Claim{Status: status}
 	switch {
 	case !p.mixedInteger && status == milp.Optimal:
-		last.Bound = float64(figures.objective)
+		last.Bound, claim.Duals = float64(figures.objective), in.duals()
 	case p.mixedInteger && bool(figures.has_bound):
 		last.Bound = float64(figures.bound)
 	}
 	in.report(last)
-	return driver.Claim{Status: status}, nil
+	return claim, nil
+}
+
+// duals are in the model's own sense.
+func (in *instance) duals() []float64 {
+	model := in.request.Model
+	duals := make([]float64, len(model.Rows))
+	C.esp_highs_duals(in.highs, doubles(duals))
+	for i := range duals {
+		duals[i] = model.Sense()*duals[i] + 0 // the sum drops the sign of -0
+	}
+	return duals
 }
 
 // report passes on what has changed. HiGHS gives -1 for a count that does not apply.

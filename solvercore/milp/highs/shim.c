@@ -69,6 +69,9 @@ void esp_highs_give(HighsCallbackDataIn* in, int count, double* values) {
 static void on_event(int event, const char* message, const HighsCallbackDataOut* out, HighsCallbackDataIn* in, void* data) {
   uintptr_t owner = (uintptr_t)data;
   switch (event) {
+    case ESP_CallbackLogging:
+      espalierHighsLog(owner, (char*)message);
+      break;
     case ESP_CallbackMipImprovingSolution:
       espalierHighsSolution(owner, (double*)lib.getCallbackDataOutItem(out, "mip_solution"));
       break;
@@ -83,8 +86,10 @@ static void on_event(int event, const char* message, const HighsCallbackDataOut*
   }
 }
 
-Figures esp_highs_run(void* highs, uintptr_t owner, bool imports) {
+Figures esp_highs_run(void* highs, uintptr_t owner, bool imports, bool logs) {
   lib.setCallback(highs, on_event, (void*)owner);
+  if (logs) lib.startCallback(highs, ESP_CallbackLogging);
+  lib.setBoolOptionValue(highs, "output_flag", logs);
   lib.startCallback(highs, ESP_CallbackSimplexInterrupt);
   lib.startCallback(highs, ESP_CallbackIpmInterrupt);
   lib.startCallback(highs, ESP_CallbackMipInterrupt);
@@ -105,3 +110,11 @@ Figures esp_highs_run(void* highs, uintptr_t owner, bool imports) {
 }
 
 void esp_highs_point(void* highs, double* values) { lib.getSolution(highs, values, NULL, NULL, NULL); }
+
+void esp_highs_duals(void* highs, double* duals) { lib.getSolution(highs, NULL, NULL, NULL, duals); }
+
+// Returns the number of rows.
+int esp_highs_conflict(void* highs, int32_t* rows) {
+  int column_count = 0, row_count = 0;
+  return lib.getIis(highs, &column_count, &row_count, NULL, rows, NULL, NULL, NULL, NULL) == ESP_StatusError ? 0 : row_count;
+}

@@ -31,12 +31,15 @@ bool esp_highs_set_option(void* highs, const char* name, int type, int whole, do
 bool esp_highs_load(void* highs, Problem p, double* costs, double* lower, double* upper, int32_t* types, double* row_lower,
                     double* row_upper, int32_t* start, int32_t* index, double* value);
 void esp_highs_set_start(void* highs, double* values);
-Figures esp_highs_run(void* highs, uintptr_t owner, bool imports);
+Figures esp_highs_run(void* highs, uintptr_t owner, bool imports, bool logs);
 void esp_highs_point(void* highs, double* values);
+void esp_highs_duals(void* highs, double* duals);
+int esp_highs_conflict(void* highs, int32_t* rows);
 void esp_highs_give(HighsCallbackDataIn* in, int count, double* values);
 
 // callbacks.go
 extern int espalierHighsStopped(uintptr_t owner);
 extern void espalierHighsProgress(uintptr_t owner, double bound, int64_t nodes, int64_t iterations);
 extern void espalierHighsSolution(uintptr_t owner, double* values);
+extern void espalierHighsLog(uintptr_t owner, char* text);
 extern void espalierHighsImport(uintptr_t owner, HighsCallbackDataIn* in);

@@ -9,11 +9,14 @@ import (
 	"github.com/espalier-ops/espalier/solvercore/milp"
 )
 
+// IllScaledKinds is the number of consecutive seeds in which [IllScaled] goes through its kinds.
+const IllScaledKinds = 8
+
 // IllScaled returns a model that [Enumerate] can solve, with numbers of the kinds that mislead a floating-point engine.
 // Their sizes run from the harmless to the absurd. The model's name says which kind it has.
 func IllScaled(seed uint64) *milp.Model {
 	g := generator{rand.New(rand.NewPCG(seed, 7))}
-	kinds := []struct {
+	kinds := [IllScaledKinds]struct {
 		name string
 		make func() *milp.Model
 	}{
@@ -26,7 +29,7 @@ func IllScaled(seed uint64) *milp.Model {
 		{"distant", func() *milp.Model { return g.distant(g.ordinary()) }},
 		{"conditions", func() *milp.Model { return g.withUnits(g.withConditions(g.withBigM(g.ordinary()))) }},
 	}
-	kind := kinds[seed%uint64(len(kinds))]
+	kind := kinds[seed%IllScaledKinds]
 	model := kind.make()
 	model.Name = kind.name
 	return model

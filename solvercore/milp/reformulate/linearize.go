@@ -1,16 +1,15 @@
 package reformulate
 
 import (
-	"fmt"
-	"math"
+	"slices"
 
 	"github.com/espalier-ops/espalier/solvercore/milp"
 )
 
 // Linearize states a model's indicators, sets and holes as rows with binaries, which come after its own columns.
 // The big Ms come from the bounds and may be huge, so the form suits only an exact engine.
-// It fails if a column that one depends on is unbounded.
-func Linearize(model *milp.Model) (Form, error) {
+// One that depends on an unbounded column is left out and returned as open, which makes the form a relaxation.
+func Linearize(model *milp.Model) (form Form, open []Disjunction) {
 	l := linearizer{original: model, Model: withoutRows(model)}
 	l.Sets, l.Indicators, l.Declarations = nil, nil, nil
 	conditional := model.IndicatorsByRow()
@@ -26,11 +25,11 @@ func Linearize(model *milp.Model) (Form, error) {
 			l.addHole(j)
 		}
 	}
-	for _, set := range model.Sets {
-		l.addSet(set)
+	for s := range model.Sets {
+		l.addSet(s)
 	}
 	own := func(values []float64) []float64 { return values[:len(model.Columns)] }
-	return Form{Model: l.Model, ObjectiveScale: 1, toOriginal: own, toImage: l.extend}, l.err
+	return Form{Model: l.Model, ObjectiveScale: 1, toOriginal: own, toImage: l.extend}, l.open
 }
 
 type linearizer struct {
@@ -38,7 +37,7 @@ type linearizer struct {
 	original *milp.Model
 	// switches tell from a point of the original whether each added binary is 1.
 	switches []func(values []float64) bool
-	err      error
+	open     []Disjunction
 }
 
 func (l *linearizer) addSwitch(on func(values []float64) bool) int {
@@ -66,7 +65,7 @@ func (l *linearizer) addIndicator(indicator milp.Indicator) {
 	for _, side := range sidesOf(l.original, indicator.Row) {
 		excess := maxExcess(l.original, side)
 		if excess >= milp.Huge {
-			l.err = fmt.Errorf("row %q has an indicator and an unbounded column", l.original.RowName(indicator.Row))
+			l.open = append(l.open, indicatorDisjunction(l.original, indicator))
 			return
 		}
 		terms := l.original.AppendTerms(nil, indicator.Row)
@@ -81,6 +80,10 @@ func (l *linearizer) addHole(j int) {
 	domain := l.original.Columns[j].Domain()
 	column := &l.Columns[j]
 	column.Kind, column.Lower, column.Upper = column.Kind.Plain(), domain.Lower, domain.Upper
+	if reach(*column) >= milp.Huge {
+		l.open = append(l.open, holeDisjunction(l.original, j))
+		return
+	}
 	on := l.addSwitch(func(values []float64) bool { return values[j] != 0 })
 	if domain.HoleTo > 0 {
 		l.confine(j, domain.HoleTo, domain.Upper, on)
@@ -90,9 +93,14 @@ func (l *linearizer) addHole(j int) {
 }
 
 // addSet chooses at most one window of neighbouring members, and holds the members outside it at zero.
-func (l *linearizer) addSet(set milp.SOS) {
+func (l *linearizer) addSet(s int) {
+	set := l.original.Sets[s]
 	members := set.Ordered()
 	if len(members) <= set.Type {
+		return
+	}
+	if slices.ContainsFunc(members, func(member milp.Term) bool { return reach(l.original.Columns[member.Column]) >= milp.Huge }) {
+		l.open = append(l.open, setDisjunction(l.original, s))
 		return
 	}
 	windows := make([]int, len(members)-set.Type+1)
@@ -119,10 +127,6 @@ func firstNonzero(members []milp.Term, values []float64) int {
 
 // confine holds a column between two bounds while one of the switches is on, and at zero otherwise.
 func (l *linearizer) confine(j int, lower, upper float64, switches ...int) {
-	if math.Max(-lower, upper) >= milp.Huge {
-		l.err = fmt.Errorf("column %q is unbounded, and is semi-continuous or in a special ordered set", l.original.ColumnName(j))
-		return
-	}
 	less := func(bound float64) []milp.Term {
 		terms := []milp.Term{{Column: j, Value: 1}}
 		for _, on := range switches {

@@ -21,6 +21,9 @@ func espalierProgress(owner C.uintptr_t, bound C.double, nodes, iterations C.int
 	instanceOf(owner).request.Progress(driver.Work{Bound: float64(bound), Nodes: int64(nodes), Iterations: int64(iterations)})
 }
 
+//export espalierLog
+func espalierLog(owner C.uintptr_t, text *C.char) { instanceOf(owner).request.Log(C.GoString(text)) }
+
 //export espalierImport
 func espalierImport(owner C.uintptr_t) C.int {
 	in := instanceOf(owner)

@@ -16,6 +16,8 @@ typedef struct SCIP_Eventhdlr SCIP_EVENTHDLR;
 typedef struct SCIP_EventhdlrData SCIP_EVENTHDLRDATA;
 typedef struct SCIP_Heur SCIP_HEUR;
 typedef struct SCIP_HeurData SCIP_HEURDATA;
+typedef struct SCIP_Messagehdlr SCIP_MESSAGEHDLR;
+typedef struct SCIP_MessagehdlrData SCIP_MESSAGEHDLRDATA;
 typedef struct SCIP_Node SCIP_NODE;
 typedef struct SCIP_Param SCIP_PARAM;
 typedef struct SCIP_Prop SCIP_PROP;
@@ -24,6 +26,8 @@ typedef struct SCIP_Rational SCIP_RATIONAL;
 typedef struct SCIP_Row SCIP_ROW;
 typedef struct SCIP_Sol SCIP_SOL;
 typedef struct SCIP_Var SCIP_VAR;
+
+typedef void (*Printer)(SCIP_MESSAGEHDLR*, FILE*, const char*);
 
 typedef int Code;      // SCIP_RETCODE
 typedef unsigned Flag; // SCIP_Bool
@@ -60,6 +64,11 @@ typedef unsigned Enum; // any of SCIP's enumerations with no negative member
   X(Code, free, (SCIP**)) \
   X(Code, includeDefaultPlugins, (SCIP*)) \
   X(void, setMessagehdlrQuiet, (SCIP*, Flag)) \
+  X(Code, messagehdlrCreate, (SCIP_MESSAGEHDLR**, Flag, const char*, Flag, Printer, Printer, Printer, Code (*)(SCIP_MESSAGEHDLR*), \
+                              SCIP_MESSAGEHDLRDATA*)) \
+  X(SCIP_MESSAGEHDLRDATA*, messagehdlrGetData, (SCIP_MESSAGEHDLR*)) \
+  X(Code, messagehdlrRelease, (SCIP_MESSAGEHDLR**)) \
+  X(Code, setMessagehdlr, (SCIP*, SCIP_MESSAGEHDLR*)) \
   X(SCIP_PARAM*, getParam, (SCIP*, const char*)) \
   X(Enum, paramGetType, (SCIP_PARAM*)) \
   X(Code, setBoolParam, (SCIP*, const char*, Flag)) \

@@ -65,6 +65,18 @@ Code esp_create(Instance* s, bool exact) {
   return lib.setEventhdlrInit(s->scip, handler, on_transformed);
 }
 
+static void on_message(SCIP_MESSAGEHDLR* handler, FILE* file, const char* text) {
+  if (text != NULL) espalierLog(((Instance*)lib.messagehdlrGetData(handler))->owner, (char*)text);
+}
+
+Code esp_keep_log(Instance* s) {
+  SCIP_MESSAGEHDLR* handler;
+  const Flag buffered = false, quiet = false;
+  TRY(lib.messagehdlrCreate(&handler, buffered, NULL, quiet, on_message, on_message, on_message, NULL, (SCIP_MESSAGEHDLRDATA*)s));
+  TRY(lib.setMessagehdlr(s->scip, handler));
+  return lib.messagehdlrRelease(&handler);
+}
+
 void esp_free(Instance* s) {
   if (s->scip != NULL) lib.free(&s->scip);
   free(s->worker.frontier);

@@ -33,6 +33,7 @@ func (Engine) Run(ctx context.Context, request driver.Request) (driver.Claim, er
 	if _, err := load(); err != nil {
 		return driver.Claim{}, err
 	}
+	request.Params = safeguarded(request.Model, request.Params)
 	in := newInstance(request, false)
 	defer func() { go in.free() }() // nobody need wait for that
 	return in.run(ctx)
@@ -118,6 +119,11 @@ func (in *instance) configure() error {
 	C.esp_take_errors() // an earlier solve on this thread may have left some
 	if err := failure(C.esp_create(in.c, C.bool(in.exact))); err != nil {
 		return err
+	}
+	if request.Log != nil {
+		if err := failure(C.esp_keep_log(in.c)); err != nil {
+			return err
+		}
 	}
 	if request.Branch != nil {
 		if err := failure(C.esp_include_brancher(in.c, C.int(min(request.BranchLevels, math.MaxInt32)))); err != nil {

@@ -31,6 +31,9 @@ func paramsOf(request driver.Request) driver.Params {
 		"limits/gap":                    binding.FormatReal(request.Limits.Gap),
 		"limits/absgap":                 binding.FormatReal(request.Limits.AbsoluteGap),
 	}
+	if request.Log != nil {
+		params["display/verblevel"] = "4"
+	}
 	if nodes := request.Limits.Nodes; nodes > 0 {
 		params["limits/totalnodes"] = strconv.FormatInt(nodes, 10)
 	}

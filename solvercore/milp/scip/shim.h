@@ -85,6 +85,7 @@ const char* esp_take_errors(void);
 
 // instance.c
 Code esp_create(Instance* s, bool exact);
+Code esp_keep_log(Instance* s);
 void esp_free(Instance* s);
 int esp_param_type(Instance* s, const char* name);
 Code esp_set_param(Instance* s, const char* name, int type, long long whole, double real, const char* text);
@@ -129,5 +130,6 @@ Code esp_follow_ramp_up(Instance* s);
 extern int espalierClaim(uintptr_t owner, uint64_t ramp_up, int index);
 extern void espalierIncumbent(uintptr_t owner);
 extern void espalierProgress(uintptr_t owner, double bound, int64_t nodes, int64_t iterations);
+extern void espalierLog(uintptr_t owner, char* text);
 extern int espalierImport(uintptr_t owner);
 extern int espalierBranch(uintptr_t owner);

@@ -20,6 +20,7 @@ type Solution struct {
 	Result        milp.Status `json:"result"`
 	Objective     *float64    `json:"objective,omitempty"`
 	Bound         *float64    `json:"bound,omitempty"`
+	Conflict      []string    `json:"conflict,omitempty"`
 	Columns       Columns     `json:"columns"`
 	Rows          Rows        `json:"rows"`
 }
@@ -42,7 +43,7 @@ type Rows struct {
 
 // New describes a result of the model.
 func New(m *milp.Model, result milp.Result) *Solution {
-	s := &Solution{FormatVersion: FormatVersion, Result: result.Status, Bound: finite(result.Bound)}
+	s := &Solution{FormatVersion: FormatVersion, Result: result.Status, Bound: finite(result.Bound), Conflict: result.Conflict}
 	s.Columns.Name, s.Rows.Name = make([]string, len(m.Columns)), make([]string, len(m.Rows))
 	for j := range m.Columns {
 		s.Columns.Name[j] = m.ColumnName(j)
