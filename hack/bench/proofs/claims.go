@@ -33,7 +33,9 @@ func variants() []variant {
 	}
 	for _, engine := range engines.Auto.Engines {
 		all = append(all, variant{name: engine.Title(), options: driver.Options{Engine: engine.Name()}})
-		//SETTINGS
+		for _, setting := range driver.Settings(engine) {
+			all = append(all, variant{name: engine.Title() + ", " + setting.Name, options: driver.Options{Engine: engine.Name(), Params: setting.Params}})
+		}
 	}
 	return all
 }
