@@ -59,6 +59,7 @@ type SolveJobSpec struct {
 	// WarmStart is an earlier solution or schedule.
 	// +optional
 	WarmStart *Source `json:"warmStart,omitempty"`
+	ShopSpec  `json:",inline"`
 	// TimeLimit is wall-clock time for one attempt.
 	// +optional
 	TimeLimit Duration `json:"timeLimit,omitempty"`
@@ -121,6 +122,10 @@ type SolveReport struct {
 	Nodes *int64 `json:"nodes,omitempty"`
 	// +optional
 	Seconds *float64 `json:"seconds,omitempty"`
+	// Conflict names what cannot hold together in an infeasible model: for a job shop, deadlines and fixed starts.
+	// +optional
+	Conflict   []string `json:"conflict,omitempty"`
+	ShopReport `json:",inline"`
 	// Model says what was read, for a MILP.
 	// +optional
 	Model *ModelSummary `json:"model,omitempty"`
@@ -193,7 +198,7 @@ func (j *SolveJob) PolicyUse() *PolicyUse { return &j.Spec.PolicyUse }
 
 // Sources implements [Resource].
 func (j *SolveJob) Sources() []*Source {
-	return presentSources(&j.Spec.Model, j.Spec.Policy, j.Spec.WarmStart)
+	return presentSources(&j.Spec.Model, j.Spec.Policy, j.Spec.WarmStart, j.Spec.Setups, j.Spec.Calendar, j.Spec.Resources)
 }
 
 func (j *SolveJob) hashed() any {

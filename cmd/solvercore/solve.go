@@ -33,7 +33,7 @@ func newSolve() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	f.Add(flags)
-	flags.StringVar(&f.copyTo, "solution", "", "write the solution to this `FILE`; its ending chooses .csv or .json")
+	flags.StringVar(&f.copyTo, "solution", "", "write the solution to this `FILE`; its ending chooses .csv, .json or, for a schedule, .xlsx")
 	flags.BoolVar(&f.options.Afresh, "fresh", false, "do not go on from the stored work of an earlier solve")
 	f.addFlags(cmd)
 	return cmd

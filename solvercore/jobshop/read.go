@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/espalier-ops/espalier/solvercore/input"
@@ -17,30 +16,27 @@ const MaxFileBytes = 256 << 20
 // ErrNotShop is what [Read] wraps when the text is in none of the job-shop formats, as opposed to a damaged shop.
 var ErrNotShop = errors.New("not a job shop")
 
-// Read reads a shop in the standard layout, Taillard's, Brandimarte's or a planner's table, telling them apart by
-// content. The name is for messages, but its extension settles doubts: a .csv or .tsv file is taken for a table
-// when nothing else fits, and a .fjs file is in Brandimarte's layout.
+// IsLayout reports whether a text starts as a shop in one of the layouts of the literature does.
+func IsLayout(start string) bool {
+	_, _, found := findHeader(contentLines(start))
+	return found
+}
+
+// Read reads a shop in the standard layout, Taillard's or Brandimarte's, telling them apart by content. The name is
+// for messages, but its extension settles a doubt: a .fjs file is in Brandimarte's layout.
 //
 // If the text is something else, such as a MILP, Read has consumed only its start, and the error wraps [ErrNotShop].
 func Read(name string, r io.Reader) (*Shop, error) {
 	const recogniseWithin = 64 << 10
 	text := bufio.NewReaderSize(input.Text(r), recogniseWithin)
-	peeked, err := text.Peek(recogniseWithin)
+	start, err := text.Peek(recogniseWithin)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
-	start, extension := string(peeked), strings.ToLower(path.Ext(name))
-	_, _, isLayout := findHeader(contentLines(start))
-
-	var shop *Shop
-	switch {
-	case looksLikePlan(start), !isLayout && slices.Contains([]string{".csv", ".tsv"}, extension):
-		shop, err = readPlan(name, text)
-	case isLayout:
-		shop, err = readLayout(name, text, extension == ".fjs")
-	default:
+	if !IsLayout(string(start)) {
 		return nil, input.Errorf("%s: %w: it has no line with the numbers of jobs and machines, and no columns job, machine and duration", name, ErrNotShop)
 	}
+	shop, err := readLayout(name, text, strings.EqualFold(path.Ext(name), ".fjs"))
 	if err != nil {
 		return nil, err
 	}

@@ -8,8 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/espalier-ops/espalier/internal/fixture"
 	"github.com/espalier-ops/espalier/solvercore/input"
 	"github.com/espalier-ops/espalier/solvercore/jobshop"
@@ -80,9 +78,6 @@ var spellings = map[string]string{
 	"Taillard, two sizes":  "2 2\nTIMES\n3 2\n4 1\nmachines\n1 2\n2 1\n",
 	"Brandimarte":          "2 2 1.0\n2 1 1 3 1 2 2\n2 1 2 4 1 1 1\n",
 	"Brandimarte, no mean": "2 2\n2 1 1 3 1 2 2\n2 1 2 4 1 1 1\n",
-	"table":                "job,machine,duration\nA,saw,3\nB,drill,4\nA,drill,2\nB,saw,1\n",
-	"table of numbers":     "Job\tMachine\tDuration\n1\t1\t3\n1\t2\t2\n2\t2\t4\n2\t1\t1\n",
-	"export":               "Week 37\n\nWork Order;Op. No;Work centre;Run time (min);Notes\nA;10;saw;3,0;rush\nB;20;saw;1\n;;;\nA;20;drill;2\nB;10;drill;4\n",
 }
 
 func TestSpellingsOfOneShop(t *testing.T) {
@@ -95,50 +90,20 @@ func TestSpellingsOfOneShop(t *testing.T) {
 	}
 }
 
-const plan = `job,step,operation,machine,duration,release
-=gear,2,drill,Press 1,4,
-=gear,1,cut,Säge,3,5
-=gear,2,drill,Press 2,6,
-"shaft, long",1,,Press 1,0,
-`
-
-func TestPlanKeepsNamesChoicesAndReleases(t *testing.T) {
-	want := &jobshop.Shop{Machines: []string{"Press 1", "Säge", "Press 2"}, Jobs: []jobshop.Job{
-		{Name: "=gear", Operations: []jobshop.Operation{
-			{Step: 1, Name: "cut", Release: 5, Choices: []jobshop.Choice{{Machine: 1, Duration: 3}}},
-			{Step: 2, Name: "drill", Choices: []jobshop.Choice{{Machine: 0, Duration: 4}, {Machine: 2, Duration: 6}}},
-		}},
-		{Name: "shaft, long", Operations: []jobshop.Operation{{Step: 1, Choices: []jobshop.Choice{{}}}}},
-	}}
-	if diff := cmp.Diff(want, mustRead(t, plan)); diff != "" {
-		t.Error(diff)
-	}
-}
-
 var damaged = map[string]string{
-	"3 2\n0 3 1 2\n1 4 0 1\n":                               "only 2 lines follow",
-	"1 2\n0 3 1 2\n1 4 0 1\n":                               "line 3: text follows",
-	"2 2\n0 3 1 2\n1 4":                                     "cut short",
-	"2 2\n0 3 1 2\n1 4 0\n":                                 "line 3: a job is pairs",
-	"1 2\n0 3.5 1 2\n":                                      `"3.5" is not a whole number`,
-	"1 2\n0 3 7 2\n":                                        "line 2: machine 7 is not between 0 and 1",
-	"1 2\n0 -3 1 2\n":                                       `job "0", step 1: the duration -3`,
-	"1 2\n0 900000000 1 900000000\n":                        "coarser unit",
-	"99999999999 2\n":                                       "number of jobs",
-	"2 2 0 0 0 0\nTimes\n3 2\n4 1\n":                        `"Machines"`,
-	"1 2 0 0 0 0\nTimes\n3 2\nMachines\n1\n":                "1 numbers for 2 machines",
-	"1 2 1\n2 1 1 3 2 1 4\n":                                "ends within operation 2",
-	"1 2 1\n1 2 1 3 1 4\n":                                  "listed twice",
-	"job,machine\nA,saw\n":                                  `no column "duration"`,
-	"job,machine,duration\n":                                "no operations",
-	"job,machine,duration,Setup time\nA,saw,5,3\n":          `"Setup time", is not supported`,
-	"job,machine,duration,time\nA,saw,5,3\n":                "both give the duration",
-	"job,machine,duration\nA,saw,1.5\n":                     `line 2, column "duration": 1.5 is not a whole number`,
-	"job,machine,duration\nA,saw,1\n,saw,2\n":               "every row needs its job",
-	"job,machine,duration\nA,saw,1\nB,Saw,2\n":              `"saw" and "Saw"`,
-	"job,task,machine,duration\nA,cut,x,1\nA,cut,y,2\n":     "second step or a choice",
-	"job,machine,duration (min),release (h)\nA,saw,1,2\n":   "use one unit",
-	"job,step,machine,time,release\nA,1,x,1,2\nA,1,y,1,3\n": "released both",
+	"3 2\n0 3 1 2\n1 4 0 1\n":                "only 2 lines follow",
+	"1 2\n0 3 1 2\n1 4 0 1\n":                "line 3: text follows",
+	"2 2\n0 3 1 2\n1 4":                      "cut short",
+	"2 2\n0 3 1 2\n1 4 0\n":                  "line 3: a job is pairs",
+	"1 2\n0 3.5 1 2\n":                       `"3.5" is not a whole number`,
+	"1 2\n0 3 7 2\n":                         "line 2: machine 7 is not between 0 and 1",
+	"1 2\n0 -3 1 2\n":                        `job "0", step 1: the duration -3`,
+	"1 2\n0 900000000 1 900000000\n":         "coarser unit",
+	"99999999999 2\n":                        "number of jobs",
+	"2 2 0 0 0 0\nTimes\n3 2\n4 1\n":         `"Machines"`,
+	"1 2 0 0 0 0\nTimes\n3 2\nMachines\n1\n": "1 numbers for 2 machines",
+	"1 2 1\n2 1 1 3 2 1 4\n":                 "ends within operation 2",
+	"1 2 1\n1 2 1 3 1 4\n":                   "listed twice",
 }
 
 func TestDamagedShopsAreExplained(t *testing.T) {
@@ -159,7 +124,6 @@ func TestOtherTextIsNotAShop(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) {
-	f.Add(plan)
 	for _, text := range spellings {
 		f.Add(text)
 	}

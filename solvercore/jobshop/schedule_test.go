@@ -1,12 +1,8 @@
 package jobshop_test
 
 import (
-	"bytes"
-	"encoding/json"
 	"strings"
 	"testing"
-
-	"github.com/google/go-cmp/cmp"
 
 	"github.com/espalier-ops/espalier/solvercore/input"
 	"github.com/espalier-ops/espalier/solvercore/jobshop"
@@ -18,7 +14,8 @@ func at(machine, start int) jobshop.Placement {
 }
 
 func TestCheckNamesTheBrokenRule(t *testing.T) {
-	shop := mustRead(t, "job,machine,duration,release\nA,x,3,1\nA,y,2,\nB,x,4,\nB,y,0,\n")
+	shop := mustRead(t, "2 2\n0 3 1 2\n0 4 1 0\n")
+	shop.Machines, shop.Jobs[0].Operations[0].Release = []string{"x", "y"}, 1
 	if makespan, err := shop.Check(jobshop.Schedule{{at(0, 1), at(1, 7)}, {at(0, 4), at(1, 8)}}); err != nil || makespan != 9 {
 		t.Errorf("an operation of length zero needs no free machine, but got %d, %v", makespan, err)
 	}
@@ -56,61 +53,6 @@ func TestCompactRepairsAnyTimesAndLengthensNoSchedule(t *testing.T) {
 			t.Fatalf("seed %d: compacted to %d, checked %d: %v", seed, length, checked, err)
 		}
 	}
-}
-
-const planCSV = `job,step,operation,machine,start,end
-'=gear,1,cut,Säge,5,8
-'=gear,2,drill,Press 1,8,12
-"shaft, long",1,,Press 1,0,0
-`
-
-func TestTimetableIsReadBack(t *testing.T) {
-	shop := mustRead(t, plan)
-	schedule, _ := shop.Dispatch()
-	timetable, err := shop.Timetable(schedule)
-	if err != nil {
-		t.Fatal(err)
-	}
-	var asCSV bytes.Buffer
-	if err := timetable.WriteCSV(&asCSV); err != nil || asCSV.String() != planCSV {
-		t.Fatalf("%v\n%s", err, &asCSV)
-	}
-	asJSON, _ := json.Marshal(timetable)
-	for _, text := range []string{planCSV, string(asJSON), `{"result": "Optimal", "schedule": ` + string(asJSON) + "}"} {
-		got, err := shop.ReadSchedule("start", strings.NewReader(text))
-		if diff := cmp.Diff(schedule, got); err != nil || diff != "" {
-			t.Errorf("%s: %v %s", text, err, diff)
-		}
-	}
-}
-
-func TestForeignTimetablesAreRefused(t *testing.T) {
-	shop := mustRead(t, plan)
-	for text, want := range map[string]string{
-		planCSV + "axle,1,,Säge,0,1\n":                 "not in the shop",
-		planCSV + "'=gear,1,,Säge,0,1\n":               "twice",
-		planCSV[:strings.Index(planCSV, `"shaft`)]:     "missing",
-		strings.Replace(planCSV, "Press 1", "Säge", 1): "cannot run on",
-		`{"version": 2}`:                               "format version 2",
-		`{"version": `:                                 "not a schedule",
-	} {
-		if _, err := shop.ReadSchedule("start", strings.NewReader(text)); !input.IsError(err) || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want %s", err, want)
-		}
-	}
-}
-
-func FuzzReadSchedule(f *testing.F) {
-	f.Add(planCSV)
-	f.Add(`{"operations": [{"job": "=gear", "step": 1, "start": -4}]}`)
-	f.Fuzz(func(t *testing.T, text string) {
-		shop := mustRead(t, plan)
-		if schedule, err := shop.ReadSchedule("start", strings.NewReader(text)); err == nil {
-			if _, err := shop.Check(schedule); err != nil {
-				t.Fatal(err)
-			}
-		}
-	})
 }
 
 func TestManneStartIsFeasibleAndMapsBack(t *testing.T) {

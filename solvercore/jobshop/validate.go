@@ -18,9 +18,6 @@ const (
 	MaxWeight     = 1_000_000_000 // of all jobs together
 )
 
-// ErrHorizon is what [Shop.Validate] wraps when a shop's times add up to more than [MaxHorizon].
-var ErrHorizon = errors.New("use a coarser unit of time")
-
 // Validate says why a shop is malformed or past a limit. Every shop that [Read] returns has passed it.
 func (s *Shop) Validate() error {
 	for _, check := range []func() error{s.validateSizes, s.validateSetups, s.validateResources, s.validateJobs, s.validateHorizon} {
@@ -228,7 +225,7 @@ func (s *Shop) validateHorizon() error {
 		}
 	}
 	if work+release > MaxHorizon {
-		return fmt.Errorf("the durations and the latest release time add up to %d, and the limit is %d: %w", work+release, MaxHorizon, ErrHorizon)
+		return fmt.Errorf("the durations and the latest release time add up to %d, and the limit is %d: use a coarser unit of time", work+release, MaxHorizon)
 	}
 	return nil
 }

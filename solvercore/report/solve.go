@@ -1,12 +1,14 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
 
-	"github.com/espalier-ops/espalier/solvercore/jobshop"
+	"github.com/espalier-ops/espalier/solvercore/jobshop/plan"
+	"github.com/espalier-ops/espalier/solvercore/table"
 )
 
 // Solve is the details of a solve's record.
@@ -84,11 +86,11 @@ type bar struct {
 }
 
 func (p *page) addSchedule() error {
-	var timetable jobshop.Timetable
+	var timetable plan.Timetable
 	if found, err := p.decode(ScheduleFile, &timetable); err != nil || !found {
 		return err
 	}
-	span := float64(max(timetable.Makespan, 1))
+	span := cmp.Or(timetable.Makespan, 1)
 	chart, text := &gantt{}, "Each colour is a job. Hover over a bar for its times."
 	for _, tick := range (plot.DefaultTicks{}).Ticks(0, span) {
 		if !tick.IsMinor() && tick.Value <= span {
@@ -109,13 +111,13 @@ func (p *page) addSchedule() error {
 	for _, entries := range timetable.ByMachine() {
 		l := &lane{Machine: entries[0].Machine}
 		for _, entry := range entries {
-			b := bar{Left: float32(100 * float64(entry.Start) / span), Width: float32(100 * float64(entry.End-entry.Start) / span), Hue: 200}
+			b := bar{Left: float32(100 * entry.Start / span), Width: float32(100 * (entry.End - entry.Start) / span), Hue: 200}
 			if !detailed {
 				l.extend(b)
 				continue
 			}
 			b.Hue, b.Label = hues[entry.Job], entry.Job
-			b.Tip = fmt.Sprintf("job %s, step %d %s\n%d to %d", entry.Job, entry.Step, entry.Operation, entry.Start, entry.End)
+			b.Tip = fmt.Sprintf("job %s, step %d %s\n%s to %s", entry.Job, entry.Step, entry.Operation, cmp.Or(entry.StartsAt, table.FormatNumber(entry.Start)), cmp.Or(entry.EndsAt, table.FormatNumber(entry.End)))
 			l.Bars = append(l.Bars, b)
 		}
 		chart.Lanes = append(chart.Lanes, l)

@@ -28,20 +28,25 @@ func findLayout(start []byte) layout {
 			best.separator, bestShare, bestRows = separator, share, rows
 		}
 	}
-	filled := make([]int, len(bestRows))
-	for i, row := range bestRows {
+	best.titles = countTitles(bestRows)
+	best.marks = findMarks(bestRows[best.titles:], best.separator)
+	return best
+}
+
+// countTitles returns how many of the first filled rows lie above the header.
+func countTitles(rows [][]string) int {
+	filled := make([]int, len(rows))
+	for i, row := range rows {
 		filled[i] = len(row)
 	}
 	// A title is narrower than the rows beneath it.
 	usual, _ := commonest(filled)
-	best.titles = max(0, slices.IndexFunc(filled, func(width int) bool { return width >= usual }))
+	at := max(0, slices.IndexFunc(filled, func(width int) bool { return width >= usual }))
 	// So is a header that leaves a last column unnamed, but then what follows it is data.
-	if at := best.titles; at > 0 && len(bestRows[at-1]) > 1 &&
-		slices.ContainsFunc(bestRows[at], looksNumeric) && !slices.ContainsFunc(bestRows[at-1], looksNumeric) {
-		best.titles--
+	if at > 0 && len(rows[at-1]) > 1 && slices.ContainsFunc(rows[at], looksNumeric) && !slices.ContainsFunc(rows[at-1], looksNumeric) {
+		at--
 	}
-	best.marks = findMarks(bestRows[best.titles:], best.separator)
-	return best
+	return at
 }
 
 // sample returns the first filled rows, and how many cells each had before the empty ones were dropped.

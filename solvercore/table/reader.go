@@ -86,6 +86,31 @@ func Read(name string, r io.Reader) (*Table, error) {
 	}
 }
 
+// FromRows makes a table of a sheet's rows, in which numbers have a decimal point. Titles and blank rows are skipped.
+func FromRows(name string, rows []Row) (*Table, error) {
+	var filled []Row
+	var first [][]string
+	for _, row := range rows {
+		row.Cells = tidy(row.Cells)
+		if len(row.Cells) > 0 {
+			filled = append(filled, row)
+		}
+	}
+	if len(filled) == 0 {
+		return nil, input.Errorf("%s: the table is empty", name)
+	}
+	for _, row := range filled[:min(len(filled), sampleRows)] {
+		first = append(first, row.Cells)
+	}
+	filled = filled[countTitles(first):]
+	table := &Table{Header: Header{Name: name, Columns: filled[0].Cells, marks: decimalMarks{point: true}}, Rows: filled[1:]}
+	err := table.checkHeader(filled[0])
+	for i := 0; i < len(table.Rows) && err == nil; i++ {
+		table.Rows[i], err = table.fit(table.Rows[i])
+	}
+	return table, err
+}
+
 // Reader reads a table a row at a time, in constant memory.
 type Reader struct {
 	Header
@@ -128,20 +153,20 @@ func (r returnsAsNewlines) Read(buffer []byte) (int, error) {
 	return n, err
 }
 
-func (r *Reader) checkHeader(header Row) error {
+func (h *Header) checkHeader(header Row) error {
 	if len(header.Cells) > MaxColumns {
-		return input.Errorf("%s: line %d: more than the limit of %d columns", r.Name, header.Line, MaxColumns)
+		return input.Errorf("%s: line %d: more than the limit of %d columns", h.Name, header.Line, MaxColumns)
 	}
 	seen, named := map[string]bool{}, false
 	for _, column := range header.Cells {
 		if seen[column] {
-			return input.Errorf("%s: line %d: two columns are named %q", r.Name, header.Line, column)
+			return input.Errorf("%s: line %d: two columns are named %q", h.Name, header.Line, column)
 		}
 		seen[column] = column != ""
 		named = named || (column != "" && !looksNumeric(column))
 	}
 	if !named {
-		return input.Errorf("%s: line %d holds numbers where the columns' names should be", r.Name, header.Line)
+		return input.Errorf("%s: line %d holds numbers where the columns' names should be", h.Name, header.Line)
 	}
 	return nil
 }
@@ -152,12 +177,17 @@ func (r *Reader) Next() (Row, error) {
 	if err != nil {
 		return row, err
 	}
-	if len(row.Cells) > len(r.Columns) {
-		return row, input.Errorf("%s: line %d has %d cells, but the header has %d", r.Name, row.Line, len(row.Cells), len(r.Columns))
+	return r.fit(row)
+}
+
+// fit gives a row a cell for each column.
+func (h *Header) fit(row Row) (Row, error) {
+	if len(row.Cells) > len(h.Columns) {
+		return row, input.Errorf("%s: line %d has %d cells, but the header has %d", h.Name, row.Line, len(row.Cells), len(h.Columns))
 	}
-	row.Cells = append(row.Cells, make([]string, len(r.Columns)-len(row.Cells))...)
+	row.Cells = append(row.Cells, make([]string, len(h.Columns)-len(row.Cells))...)
 	if strings.EqualFold(row.Cells[0], "total") && slices.Contains(row.Cells, "") {
-		return row, input.Errorf("%s: line %d looks like a total, and not like data; remove it", r.Name, row.Line)
+		return row, input.Errorf("%s: line %d looks like a total, and not like data; remove it", h.Name, row.Line)
 	}
 	return row, nil
 }

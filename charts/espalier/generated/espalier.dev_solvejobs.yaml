@@ -70,6 +70,95 @@ spec:
           spec:
             description: SolveJobSpec describes a solve.
             properties:
+              calendar:
+                description: Calendar is the table of shifts and downtime.
+                properties:
+                  configMap:
+                    description: ConfigMap names a ConfigMap in the resource's namespace.
+                    properties:
+                      key:
+                        description: Key picks one entry. Without it, every entry
+                          is a file.
+                        maxLength: 253
+                        pattern: ^\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$
+                        type: string
+                      name:
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                        type: string
+                    required:
+                    - name
+                    type: object
+                  generate:
+                    description: Generate makes instances of a built-in family.
+                    properties:
+                      count:
+                        description: Count is the number of instances to train on.
+                          The default is 1,000.
+                        format: int32
+                        maximum: 1000000
+                        minimum: 1
+                        type: integer
+                      family:
+                        enum:
+                        - jobshop
+                        - deliveries
+                        - setcover
+                        - auctions
+                        - facilities
+                        - indset
+                        type: string
+                      seed:
+                        format: int64
+                        minimum: 0
+                        type: integer
+                      size:
+                        description: Size is written as the family expects, such as
+                          "10x10".
+                        maxLength: 32
+                        type: string
+                    required:
+                    - family
+                    type: object
+                  inline:
+                    description: Inline is the file's text.
+                    maxLength: 131072
+                    minLength: 1
+                    type: string
+                  sha256:
+                    description: |-
+                      SHA256 is the digest that the file must have. A folder's digest is that of the output of
+                      sha256sum for its files, sorted by name.
+                    pattern: ^[0-9a-fA-F]{64}$
+                    type: string
+                  uri:
+                    description: |-
+                      URI is a path, or an https, s3, gs, azblob or pvc://claim/path address.
+                      Where many files are expected it may name a folder.
+                    maxLength: 4096
+                    minLength: 1
+                    type: string
+                type: object
+                x-kubernetes-validations:
+                - message: set exactly one of uri, configMap, inline and generate
+                  rule: '[has(self.uri), has(self.configMap), has(self.inline), has(self.generate)].exists_one(x,
+                    x)'
+                - message: sha256 does not apply to generate
+                  rule: '!(has(self.generate) && has(self.sha256))'
+              columns:
+                description: Columns give headings their meanings. Each is OURS=THEIRS,
+                  such as "job=Order No".
+                items:
+                  type: string
+                maxItems: 100
+                type: array
+              dateOrder:
+                description: DateOrder says how to read a date such as 01/02/2027,
+                  if no other date in its table shows that.
+                enum:
+                - dmy
+                - mdy
+                type: string
               deadline:
                 description: Deadline fails a run that takes longer. It counts waiting
                   and retries, but not time suspended.
@@ -260,6 +349,22 @@ spec:
                 format: int64
                 minimum: 1
                 type: integer
+              now:
+                anyOf:
+                - type: integer
+                - type: string
+                description: |-
+                  Now is the date or time before which no work is planned. With a warmStart, what had started by then stays, and
+                  among equally good schedules the one that moves the fewest operations wins.
+                x-kubernetes-int-or-string: true
+              objective:
+                description: Objective defaults to tardiness if the table has a column
+                  due, and otherwise to makespan.
+                enum:
+                - tardiness
+                - late-jobs
+                - makespan
+                type: string
               output:
                 description: |-
                   Output is where results are kept. The default is ./results locally, and the chart's default
@@ -882,6 +987,82 @@ spec:
                 maxLength: 51
                 pattern: ^([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,3}$
                 type: string
+              resources:
+                description: Resources is the table of pools of operators or tools.
+                  A pod's own resources go in pod.resources.
+                properties:
+                  configMap:
+                    description: ConfigMap names a ConfigMap in the resource's namespace.
+                    properties:
+                      key:
+                        description: Key picks one entry. Without it, every entry
+                          is a file.
+                        maxLength: 253
+                        pattern: ^\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$
+                        type: string
+                      name:
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                        type: string
+                    required:
+                    - name
+                    type: object
+                  generate:
+                    description: Generate makes instances of a built-in family.
+                    properties:
+                      count:
+                        description: Count is the number of instances to train on.
+                          The default is 1,000.
+                        format: int32
+                        maximum: 1000000
+                        minimum: 1
+                        type: integer
+                      family:
+                        enum:
+                        - jobshop
+                        - deliveries
+                        - setcover
+                        - auctions
+                        - facilities
+                        - indset
+                        type: string
+                      seed:
+                        format: int64
+                        minimum: 0
+                        type: integer
+                      size:
+                        description: Size is written as the family expects, such as
+                          "10x10".
+                        maxLength: 32
+                        type: string
+                    required:
+                    - family
+                    type: object
+                  inline:
+                    description: Inline is the file's text.
+                    maxLength: 131072
+                    minLength: 1
+                    type: string
+                  sha256:
+                    description: |-
+                      SHA256 is the digest that the file must have. A folder's digest is that of the output of
+                      sha256sum for its files, sorted by name.
+                    pattern: ^[0-9a-fA-F]{64}$
+                    type: string
+                  uri:
+                    description: |-
+                      URI is a path, or an https, s3, gs, azblob or pvc://claim/path address.
+                      Where many files are expected it may name a folder.
+                    maxLength: 4096
+                    minLength: 1
+                    type: string
+                type: object
+                x-kubernetes-validations:
+                - message: set exactly one of uri, configMap, inline and generate
+                  rule: '[has(self.uri), has(self.configMap), has(self.inline), has(self.generate)].exists_one(x,
+                    x)'
+                - message: sha256 does not apply to generate
+                  rule: '!(has(self.generate) && has(self.sha256))'
               retries:
                 description: |-
                   Retries is how often a failed pod is replaced. The default is 3. An eviction uses none up,
@@ -894,6 +1075,13 @@ spec:
                 description: RunID is free text. Change it to run the same inputs
                   again.
                 maxLength: 253
+                type: string
+              sameStep:
+                description: 'SameStep says what rows with one job and step are: choices
+                  of machine (either), or all work to be done (both).'
+                enum:
+                - either
+                - both
                 type: string
               schedule:
                 description: Schedule says when to look at the model again, and to
@@ -909,6 +1097,82 @@ spec:
                 maximum: 2147483647
                 minimum: 0
                 type: integer
+              setups:
+                description: Setups is the table of set-ups between families. It takes
+                  the place of a workbook's sheet, as the next two do.
+                properties:
+                  configMap:
+                    description: ConfigMap names a ConfigMap in the resource's namespace.
+                    properties:
+                      key:
+                        description: Key picks one entry. Without it, every entry
+                          is a file.
+                        maxLength: 253
+                        pattern: ^\.?[-_a-zA-Z0-9][-._a-zA-Z0-9]*$
+                        type: string
+                      name:
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                        type: string
+                    required:
+                    - name
+                    type: object
+                  generate:
+                    description: Generate makes instances of a built-in family.
+                    properties:
+                      count:
+                        description: Count is the number of instances to train on.
+                          The default is 1,000.
+                        format: int32
+                        maximum: 1000000
+                        minimum: 1
+                        type: integer
+                      family:
+                        enum:
+                        - jobshop
+                        - deliveries
+                        - setcover
+                        - auctions
+                        - facilities
+                        - indset
+                        type: string
+                      seed:
+                        format: int64
+                        minimum: 0
+                        type: integer
+                      size:
+                        description: Size is written as the family expects, such as
+                          "10x10".
+                        maxLength: 32
+                        type: string
+                    required:
+                    - family
+                    type: object
+                  inline:
+                    description: Inline is the file's text.
+                    maxLength: 131072
+                    minLength: 1
+                    type: string
+                  sha256:
+                    description: |-
+                      SHA256 is the digest that the file must have. A folder's digest is that of the output of
+                      sha256sum for its files, sorted by name.
+                    pattern: ^[0-9a-fA-F]{64}$
+                    type: string
+                  uri:
+                    description: |-
+                      URI is a path, or an https, s3, gs, azblob or pvc://claim/path address.
+                      Where many files are expected it may name a folder.
+                    maxLength: 4096
+                    minLength: 1
+                    type: string
+                type: object
+                x-kubernetes-validations:
+                - message: set exactly one of uri, configMap, inline and generate
+                  rule: '[has(self.uri), has(self.configMap), has(self.inline), has(self.generate)].exists_one(x,
+                    x)'
+                - message: sha256 does not apply to generate
+                  rule: '!(has(self.generate) && has(self.sha256))'
               storeSecret:
                 description: |-
                   StoreSecret names a Secret whose keys, such as AWS_ACCESS_KEY_ID, become the pod's environment.
@@ -932,6 +1196,10 @@ spec:
                 description: TimeLimit is wall-clock time for one attempt.
                 maxLength: 51
                 pattern: ^([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,3}$
+                type: string
+              timeZone:
+                description: TimeZone is that of the tables' dates and shifts, such
+                  as Europe/Berlin. By default the clocks never change.
                 type: string
               warmStart:
                 description: WarmStart is an earlier solution or schedule.
@@ -1215,6 +1483,12 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              conflict:
+                description: 'Conflict names what cannot hold together in an infeasible
+                  model: for a job shop, deadlines and fixed starts.'
+                items:
+                  type: string
+                type: array
               engine:
                 description: Engine is the one that ran.
                 enum:
@@ -1374,6 +1648,13 @@ spec:
                 - runHash
                 - time
                 type: object
+              lateJobs:
+                description: LateJobs counts the jobs that end after they are due.
+                type: integer
+              makespan:
+                description: Makespan is the time from the start of the plan to the
+                  end of its last operation.
+                type: number
               model:
                 description: Model says what was read, for a MILP.
                 properties:
@@ -1452,6 +1733,10 @@ spec:
                 - total
                 - unchanged
                 type: object
+              moved:
+                description: Moved counts the operations whose machine or start differs
+                  from the warmStart's. It is set if now is too.
+                type: integer
               nextCheckTime:
                 description: NextCheckTime is when the schedule next looks at the
                   data.
@@ -1521,6 +1806,10 @@ spec:
                 - Suspended
                 - Succeeded
                 - Failed
+                type: string
+              unit:
+                description: Unit is that of the makespan and of lateness, if the
+                  table names one.
                 type: string
             type: object
         required:

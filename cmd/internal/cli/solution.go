@@ -11,9 +11,11 @@ import (
 	"strings"
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
+	"github.com/espalier-ops/espalier/solvercore/jobshop/plan"
 	"github.com/espalier-ops/espalier/solvercore/milp"
 	"github.com/espalier-ops/espalier/solvercore/milp/solution"
 	"github.com/espalier-ops/espalier/solvercore/run/solve"
+	"github.com/espalier-ops/espalier/solvercore/table/workbook"
 )
 
 func extension(name string) string { return strings.ToLower(filepath.Ext(name)) }
@@ -83,6 +85,10 @@ func (s *SolutionFile) Close(notes io.Writer, report v1alpha1.SolveReport) error
 func noSolution(destination string, status milp.Status) ([]byte, error) {
 	var text bytes.Buffer
 	var err error
+	if extension(destination) == ".xlsx" {
+		err = workbook.Write(&text, []workbook.Sheet{{Name: "No schedule", Columns: []string{"result"}, Rows: [][]any{{string(status)}}}})
+		return text.Bytes(), err
+	}
 	if result := (milp.Result{Outcome: milp.Outcome{Status: status}}); extension(destination) == ".json" {
 		result.Objective, result.Bound = math.Inf(1), math.Inf(-1)
 		err = solution.New(&milp.Model{}, result).WriteJSON(&text)
@@ -97,14 +103,24 @@ func AnswerFiles(destination string) []string {
 	switch extension(destination) {
 	case ".json":
 		return []string{solve.SolutionJSONFile, solve.ScheduleJSONFile}
+	case ".xlsx":
+		return []string{solve.SolutionFile, solve.ScheduleJSONFile}
 	case ".csv":
 		return []string{solve.SolutionJSONFile, solve.ScheduleFile}
 	}
 	return []string{solve.SolutionFile, solve.ScheduleFile}
 }
 
-// InFormatOf makes CSV of a MILP's solution if the destination asks for that. A result does not store it, as it is slow to write.
+// InFormatOf makes CSV of a MILP's solution, or a workbook of a schedule, if the destination asks for that. A result does
+// not always store those, as they are slow to write.
 func InFormatOf(destination, name string, data []byte) ([]byte, error) {
+	if name == solve.ScheduleJSONFile && extension(destination) == ".xlsx" {
+		timetable, err := plan.DecodeTimetable(name, data)
+		if err != nil {
+			return nil, err
+		}
+		return timetable.Workbook()
+	}
 	if name != solve.SolutionJSONFile || extension(destination) != ".csv" {
 		return data, nil
 	}

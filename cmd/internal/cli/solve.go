@@ -20,6 +20,7 @@ type SolveFlags struct {
 	Job v1alpha1.SolveJob
 
 	policy, warmStart, memoryLimit string
+	shop                           shopFlags
 }
 
 // Add declares the flags that stand for fields of the spec.
@@ -34,6 +35,7 @@ func (f *SolveFlags) Add(flags *pflag.FlagSet) {
 	flags.Int32Var(&spec.Threads, "threads", 0, "threads to use (default: all cores); with 1, a solve is repeatable")
 	flags.Int64Var(&spec.Seed, "seed", 0, "random seed")
 	flags.StringVar(&f.warmStart, "warm-start", "", "start from the solution or schedule in this `FILE`")
+	f.shop.add(flags, &spec.ShopSpec)
 }
 
 // Complete puts the flags that need converting into the job.
@@ -46,6 +48,7 @@ func (f *SolveFlags) Complete(model string) error {
 	if f.warmStart != "" {
 		spec.WarmStart = &v1alpha1.Source{URI: f.warmStart}
 	}
+	f.shop.complete(&spec.ShopSpec)
 	if f.memoryLimit != "" {
 		if err := json.Unmarshal([]byte(strconv.Quote(f.memoryLimit)), &spec.MemoryLimit); err != nil {
 			return input.Errorf("--memory-limit: %q is not a size such as 500Mi or 4Gi", f.memoryLimit)

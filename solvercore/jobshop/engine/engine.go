@@ -76,7 +76,7 @@ func solve(ctx context.Context, shop *jobshop.Shop, options Options, began time.
 	var notes []string
 	if options.Start != nil {
 		start, err := repair(problem, options.Start)
-		if err != nil {
+		if err != nil && !problem.Rescheduling { // there the plan has changed since, which is no fault
 			notes = append(notes, fmt.Sprintf("the warm start was refused: %v", err))
 		}
 		s.update(report{found: start})

@@ -117,7 +117,7 @@ func (s *shared) limitReached() milp.Status {
 	switch {
 	case s.best != nil && s.options.anySchedule:
 		return milp.GapLimit
-	case limits.Gap > 0 && now.Gap() <= limits.Gap && s.level() == flat.ObjectiveLevel:
+	case limits.GapReached(now) && s.level() == flat.ObjectiveLevel:
 		return milp.GapLimit
 	case limits.Nodes > 0 && s.nodes >= limits.Nodes:
 		return milp.NodeLimit

@@ -7,10 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
 	"github.com/espalier-ops/espalier/solvercore/generate"
 	"github.com/espalier-ops/espalier/solvercore/jobshop"
+	"github.com/espalier-ops/espalier/solvercore/jobshop/plan"
 	"github.com/espalier-ops/espalier/solvercore/milp"
 	"github.com/espalier-ops/espalier/solvercore/run/inputs"
 	"github.com/espalier-ops/espalier/solvercore/store"
@@ -21,24 +23,28 @@ type Problem struct {
 	Name  string
 	Model *milp.Model
 	Shop  *jobshop.Shop
+	// Plan is set with Shop, and speaks of it in the user's names and units.
+	Plan *plan.Plan
 }
 
-// A ShopReader parses a file that is not a MILP, as [jobshop.Read] does.
-type ShopReader func(name string, r io.Reader) (*jobshop.Shop, error)
+// PlanFile presents a fetched file to the reader of plans.
+func PlanFile(file store.File) plan.File {
+	return plan.File{Name: file.Name, Open: func() (io.ReadCloser, error) { return os.Open(file.Path) }}
+}
 
 // Read tells a MILP from a job shop by content.
-func Read(file store.File, readShop ShopReader) (Problem, error) {
-	return read(context.Background(), file, readShop)
+func Read(file store.File, shopOptions plan.Options) (Problem, error) {
+	return read(context.Background(), file, shopOptions)
 }
 
 // ReadUntil is [Read], but returns the context's cause as soon as that ends. The parser stops at its next read.
-func ReadUntil(ctx context.Context, file store.File, readShop ShopReader) (Problem, error) {
+func ReadUntil(ctx context.Context, file store.File, shopOptions plan.Options) (Problem, error) {
 	var parsed Problem
 	var err error
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		parsed, err = read(ctx, file, readShop)
+		parsed, err = read(ctx, file, shopOptions)
 	}()
 	select {
 	case <-done:
@@ -50,17 +56,20 @@ func ReadUntil(ctx context.Context, file store.File, readShop ShopReader) (Probl
 	return Problem{}, context.Cause(ctx)
 }
 
-func read(ctx context.Context, file store.File, readShop ShopReader) (Problem, error) {
+func read(ctx context.Context, file store.File, shopOptions plan.Options) (Problem, error) {
 	model, err := inputs.Read(file, func(r io.Reader) (*milp.Model, error) { return milp.Read(untilDone{ctx, r}, file.Name) })
 	if !errors.Is(err, milp.ErrNotMILP) {
 		return Problem{Name: file.Base, Model: model}, err
 	}
 	notMILP := err
-	shop, err := inputs.Read(file, func(r io.Reader) (*jobshop.Shop, error) { return readShop(file.Name, untilDone{ctx, r}) })
+	p, err := plan.Read(ctx, PlanFile(file), shopOptions)
 	if errors.Is(err, jobshop.ErrNotShop) {
 		err = fmt.Errorf("%w; nor is it a job shop", notMILP)
 	}
-	return Problem{Name: file.Base, Shop: shop}, err
+	if err != nil {
+		return Problem{Name: file.Base}, err
+	}
+	return Problem{Name: file.Base, Shop: p.Shop, Plan: p}, nil
 }
 
 type untilDone struct {
@@ -101,5 +110,8 @@ func Generated(series *v1alpha1.GenerateSource, index int) (Problem, error) {
 }
 
 func problemOf(instance generate.Instance) Problem {
-	return Problem{Name: instance.Name, Model: instance.Model, Shop: instance.Shop}
+	if instance.Shop == nil {
+		return Problem{Name: instance.Name, Model: instance.Model}
+	}
+	return Problem{Name: instance.Name, Shop: instance.Shop, Plan: plan.Of(instance.Shop)}
 }

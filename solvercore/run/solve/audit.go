@@ -3,11 +3,13 @@ package solve
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
-	"github.com/espalier-ops/espalier/solvercore/jobshop"
+	"github.com/espalier-ops/espalier/solvercore/jobshop/plan"
 	"github.com/espalier-ops/espalier/solvercore/milp"
 	"github.com/espalier-ops/espalier/solvercore/run/problem"
 	"github.com/espalier-ops/espalier/solvercore/run/results"
@@ -46,7 +48,7 @@ func distrust(p problem.Problem, solution []byte, objective *float64) string {
 		}
 		actual, err = checkSolution(p.Model, solution)
 	case p.Shop != nil && solution != nil:
-		actual, err = checkSchedule(p.Shop, solution)
+		actual, err = checkSchedule(p.Plan, solution)
 	default:
 		return ""
 	}
@@ -76,12 +78,23 @@ func checkSolution(model *milp.Model, text []byte) (float64, error) {
 	return model.Objective(values), model.Check(values)
 }
 
-// checkSchedule returns the objective.
-func checkSchedule(shop *jobshop.Shop, text []byte) (float64, error) {
-	schedule, err := decodeSchedule(shop, text)
+// checkSchedule returns the objective of a schedule of the first release, which knew only the makespan.
+func checkSchedule(p *plan.Plan, text []byte) (float64, error) {
+	stored, err := plan.DecodeTimetable(ScheduleJSONFile, text)
 	if err != nil {
 		return 0, err
 	}
-	makespan, err := shop.Check(schedule)
-	return float64(makespan), err
+	schedule, err := decodeSchedule(p, text)
+	if err != nil {
+		return 0, err
+	}
+	checked, err := p.Timetable(schedule)
+	if err != nil {
+		return 0, err
+	}
+	samePlace := func(a, b plan.Entry) bool { return a.Machine == b.Machine && a.Start == b.Start && a.End == b.End }
+	if !slices.EqualFunc(stored.Operations, checked.Operations, samePlace) {
+		return 0, errors.New("the operations differ")
+	}
+	return checked.Makespan, nil
 }

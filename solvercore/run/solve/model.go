@@ -53,7 +53,7 @@ func (m *modelJob) read(ctx context.Context, file store.File) error {
 		ctx, cancel = context.WithTimeoutCause(ctx, max(limit-time.Since(m.env.Started), readGrace), errTimeLimit)
 		defer cancel()
 	}
-	parsed, err := problem.ReadUntil(ctx, file, m.readShop)
+	parsed, err := problem.ReadUntil(ctx, file, m.shopOptions)
 	if status := statusOf(err); status != "" {
 		m.unread = status
 		m.env.Status.Note("%v while %s was being read", err, file.Name)
@@ -70,6 +70,9 @@ func (m *modelJob) accept(p problem.Problem) error {
 	m.identity.Maximize = p.Model != nil && p.Model.Maximize
 	if p.Model != nil && m.spec.Engine == v1alpha1.EngineJobShop {
 		return input.Errorf("%s is a MILP, which the jobshop engine cannot solve; use engine auto", p.Name)
+	}
+	if m.shopOptions.NeedTable() && (p.Plan == nil || !p.Plan.FromTable()) {
+		return input.Errorf("%s is not a planner's table, so it takes no set-ups, calendar, resources, columns, objective or dates", p.Name)
 	}
 	return m.env.Room.Check(maxAnswerBytes(p))
 }
@@ -128,6 +131,9 @@ func (m *modelJob) finish(ctx context.Context, keeper *keeper, found answer) (an
 	found, err := keeper.known.settle(found, m.limits())
 	if err == nil && found.stale && m.problem.Model != nil {
 		found, err = restateMILP(m.problem.Model, found)
+	}
+	if err == nil && found.files != nil && m.problem.Plan != nil {
+		found, err = summariseSchedule(m.problem.Plan, found, m.progress.update)
 	}
 	if err != nil {
 		return answer{}, err

@@ -66,6 +66,15 @@ func (p *progress) describe() (string, float64) {
 			parts = append(parts, fmt.Sprintf("gap %.3g%%", 100**r.Gap))
 		}
 	}
+	if r.Makespan != nil && !ptr.Equal(r.Makespan, r.Objective) {
+		parts = append(parts, strings.TrimSpace(fmt.Sprintf("makespan %.8g %s", *r.Makespan, r.Unit)))
+	}
+	if r.LateJobs != nil {
+		parts = append(parts, fmt.Sprintf("%d late", *r.LateJobs))
+	}
+	if r.Moved != nil {
+		parts = append(parts, fmt.Sprintf("%d moved", *r.Moved))
+	}
 	if r.Nodes != nil {
 		parts = append(parts, fmt.Sprintf("nodes %d, %.2f s", *r.Nodes, *r.Seconds))
 	}

@@ -106,7 +106,7 @@ func replace[T any](latest chan T, value T) {
 // solve hands the problem to its engine.
 func solve(ctx context.Context, r request, p problem.Problem) (answer, error) {
 	if p.Shop != nil {
-		return solveShop(ctx, r, p.Shop)
+		return solveShop(ctx, r, p.Plan)
 	}
 	return solveMILP(ctx, r, p.Model)
 }
@@ -114,7 +114,7 @@ func solve(ctx context.Context, r request, p problem.Problem) (answer, error) {
 // maxAnswerBytes bounds the size of the files that hold a solution.
 func maxAnswerBytes(p problem.Problem) int64 {
 	if p.Shop != nil {
-		return maxScheduleBytes(p.Shop)
+		return p.Plan.MaxTimetableBytes()
 	}
 	return maxSolutionBytes(p.Model)
 }

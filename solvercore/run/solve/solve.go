@@ -7,6 +7,7 @@ import (
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
 	"github.com/espalier-ops/espalier/solvercore/input"
+	"github.com/espalier-ops/espalier/solvercore/jobshop/plan"
 	"github.com/espalier-ops/espalier/solvercore/milp/engines"
 	"github.com/espalier-ops/espalier/solvercore/policy"
 	"github.com/espalier-ops/espalier/solvercore/policy/parts"
@@ -81,7 +82,7 @@ func (j *job) Load(ctx context.Context) error {
 
 // common is what a spec gives beside its models.
 type common struct {
-	readShop problem.ShopReader
+	shopOptions plan.Options
 	// policy and warmStart may be nil.
 	policy    *policy.Policy
 	warmStart *store.File
@@ -91,7 +92,7 @@ type common struct {
 
 // loadCommon must follow the model, whose digest comes first.
 func loadCommon(ctx context.Context, env kind.Env, spec *v1alpha1.SolveJobSpec) (loaded common, err error) {
-	if loaded.readShop, err = shopReader(ctx, env, spec); err != nil {
+	if loaded.shopOptions, err = loadShopOptions(ctx, env, &spec.ShopSpec); err != nil {
 		return loaded, err
 	}
 	if spec.WarmStart != nil {
@@ -99,7 +100,7 @@ func loadCommon(ctx context.Context, env kind.Env, spec *v1alpha1.SolveJobSpec) 
 		if err != nil {
 			return loaded, err
 		}
-		loaded.warmStart = &file
+		loaded.warmStart, loaded.shopOptions.WarmStart = &file, new(problem.PlanFile(file))
 	}
 	loaded.digests = env.Inputs.Digests()[1:]
 	loaded.policy, err = loadPolicy(ctx, env, spec)

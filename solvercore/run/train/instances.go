@@ -15,6 +15,7 @@ import (
 	"github.com/espalier-ops/espalier/api/v1alpha1"
 	"github.com/espalier-ops/espalier/internal/redact"
 	"github.com/espalier-ops/espalier/solvercore/jobshop"
+	"github.com/espalier-ops/espalier/solvercore/jobshop/plan"
 	"github.com/espalier-ops/espalier/solvercore/milp"
 	"github.com/espalier-ops/espalier/solvercore/milp/solution"
 	"github.com/espalier-ops/espalier/solvercore/policy/train"
@@ -69,7 +70,7 @@ func storedInstances(ctx context.Context, env kind.Env, sources []*v1alpha1.Sour
 	}
 	instances := train.Instances{
 		Count: len(files), Source: redact.Addresses(sources[0].URI), Digest: env.Inputs.Digest(),
-		Load:     func(i int) (task.Instance, error) { return asInstance(problem.Read(files[i].File, jobshop.Read)) },
+		Load:     func(i int) (task.Instance, error) { return asInstance(problem.Read(files[i].File, plan.Options{})) },
 		ID:       func(i int) string { return files[i].SHA256[:idLength] },
 		Solution: givenSolutions(env, files),
 	}
@@ -110,7 +111,7 @@ func readable(ctx context.Context, files []inputs.Model) (models []inputs.Model,
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			_, err := problem.Read(file.File, jobshop.Read)
+			_, err := problem.Read(file.File, plan.Options{})
 			isForeign[i] = problem.IsForeign(file.File, err)
 			if isForeign[i] {
 				return nil
