@@ -2,82 +2,56 @@
 
 import json
 import sys
+import threading
 import time
-from collections import defaultdict
 from typing import Any
 
 import ortools
 from ortools.sat.python import cp_model
 
-Operation = dict[str, Any]
+
+def build(request: dict[str, Any]) -> tuple[Any, list[list[tuple[Any, list[Any]]]]]:
+    """Returns the model and, for each operation, its start and a literal for each choice."""
+    if request["PyJobShop"]:
+        import library_model  # only now, as PyJobShop takes long to import
+
+        return library_model.build(request["Shop"], request["Horizon"])
+    import expert_model
+
+    return expert_model.build(request["Shop"], request["Horizon"])
 
 
-def add_operation(
-    model: Any, operation: Operation, horizon: int, machines: dict[int, list[Any]]
-) -> tuple[Any, Any, list[Any]]:
-    """Returns the operation's start, its end, and a literal for each choice of machine."""
-    choices = operation["Choices"]
-    start = model.new_int_var(operation["Release"], horizon, "")
-    if len(choices) == 1:
-        duration = choices[0]["Duration"]
-        if duration > 0:
-            machines[choices[0]["Machine"]].append(
-                model.new_fixed_size_interval_var(start, duration, "")
-            )
-        return start, start + duration, []
+def stop_at(solver: Any, cpu_seconds: float) -> None:
+    while time.process_time() < cpu_seconds:
+        time.sleep(0.02)
+    solver.stop_search()
 
-    # The form of OR-Tools' own flexible job-shop example: a master interval, and an optional one for each machine.
-    end = model.new_int_var(0, horizon, "")
-    length = model.new_int_var_from_domain(
-        cp_model.Domain.from_values([c["Duration"] for c in choices]), ""
-    )
-    model.new_interval_var(start, length, end, "")
-    literals = [model.new_bool_var("") for _ in choices]
-    model.add_exactly_one(literals)
-    for choice, chosen in zip(choices, literals, strict=True):
-        own_start = model.new_int_var(0, horizon, "")
-        model.add(own_start == start).only_enforce_if(chosen)
-        model.add(length == choice["Duration"]).only_enforce_if(chosen)
-        if choice["Duration"] > 0:
-            interval = model.new_optional_fixed_size_interval_var(
-                own_start, choice["Duration"], chosen, ""
-            )
-            machines[choice["Machine"]].append(interval)
-    return start, end, literals
+
+def place(solver: Any, choices: list[Any], start: Any, literals: list[Any]) -> Any:
+    chosen = next((k for k, lit in enumerate(literals) if solver.boolean_value(lit)), 0)
+    machine = choices[chosen]["Machine"]
+    variant = sum(choice["Machine"] == machine for choice in choices[:chosen])
+    return {"Machine": machine, "Start": solver.value(start), "Variant": variant}
 
 
 def main() -> None:
     request = json.load(sys.stdin)
-    jobs = [job["Operations"] for job in request["Shop"]["Jobs"]]
-    operations = [operation for job in jobs for operation in job]
-    horizon = max(o["Release"] for o in operations) + sum(
-        max(c["Duration"] for c in o["Choices"]) for o in operations
-    )
-
-    model = cp_model.CpModel()
-    makespan = model.new_int_var(0, horizon, "makespan")
-    machines: dict[int, list[Any]] = defaultdict(list)
-    variables = [
-        [add_operation(model, operation, horizon, machines) for operation in job]
-        for job in jobs
-    ]
-    for job in variables:
-        for (_, end, _), following in zip(
-            job, [start for start, _, _ in job[1:]] + [makespan], strict=True
-        ):
-            model.add(end <= following)
-    for intervals in machines.values():
-        model.add_no_overlap(intervals)
-    model.minimize(makespan)
+    model, variables = build(request)
 
     solver = cp_model.CpSolver()
-    solver.parameters.max_time_in_seconds = request["Limit"]
     solver.parameters.num_workers = request["Threads"]
     solver.parameters.random_seed = request["Seed"]
     if request["NoLP"]:
         solver.parameters.linearization_level = 0
     cpu = time.process_time()
+    if request["CPULimit"]:
+        deadline = cpu + request["CPULimit"]
+        threading.Thread(target=stop_at, args=(solver, deadline), daemon=True).start()
+    else:
+        solver.parameters.max_time_in_seconds = request["Limit"]
     status = solver.solve(model)
+    if status in (cp_model.INFEASIBLE, cp_model.MODEL_INVALID):
+        sys.exit(f"CP-SAT says {solver.status_name(status)}")
     answer = {
         "Version": ortools.__version__,
         "Proved": status == cp_model.OPTIMAL,
@@ -86,29 +60,14 @@ def main() -> None:
         "CPU": time.process_time() - cpu,
     }
     if status in (cp_model.OPTIMAL, cp_model.FEASIBLE):
-
-        def place(
-            operation: Operation, start: Any, literals: list[Any]
-        ) -> dict[str, int]:
-            chosen = next(
-                (
-                    k
-                    for k, literal in enumerate(literals)
-                    if solver.boolean_value(literal)
-                ),
-                0,
-            )
-            return {
-                "Machine": operation["Choices"][chosen]["Machine"],
-                "Start": solver.value(start),
-            }
-
         answer["Schedule"] = [
             [
-                place(operation, start, literals)
-                for operation, (start, _, literals) in zip(job, placed, strict=True)
+                place(solver, operation["Choices"], start, literals)
+                for operation, (start, literals) in zip(
+                    job["Operations"], placed, strict=True
+                )
             ]
-            for job, placed in zip(jobs, variables, strict=True)
+            for job, placed in zip(request["Shop"]["Jobs"], variables, strict=True)
         ]
     json.dump(answer, sys.stdout)
 

@@ -23,11 +23,13 @@ import (
 )
 
 var (
-	partNames = flag.String("parts", "proof,random,classic,flexible,scale", "the parts to run")
+	partNames = flag.String("parts", "", "the parts to run (default: all)")
+	sample    = flag.Int("sample", 0, "keep so many of each part's instances, evenly spaced")
+	byCPU     = flag.Bool("cpu", false, "count CPU time, shared between two cores, and not the clock's; for a busy machine")
 	only      = flag.String("only", "", "a regular expression that picks instances by name")
 	limit     = flag.Duration("limit", time.Minute, "the time limit of each solve")
 	threads   = flag.Int("threads", 2, "our threads")
-	workers   = flag.String("workers", "1nolp,2nolp,2,8", "CP-SAT's worker counts, of which each target takes the best; nolp turns its LP off; empty leaves CP-SAT out")
+	workers   = flag.String("workers", "", "CP-SAT's worker counts (default: each part's own), each perhaps followed by pyjobshop for that model and nolp for no LP; or none")
 	seed      = flag.Int64("seed", 101, "the seed of both solvers")
 	results   = flag.String("results", "", "a file that keeps each result, and from which a run resumes; delete it when the engine changes")
 	serving   = flag.Bool("serve", false, "solve one request from standard input; the benchmark runs itself so")
@@ -70,7 +72,13 @@ func run(ctx context.Context) error {
 		return err
 	}
 	var summary [][]any
-	for _, name := range items(*partNames) {
+	names := items(*partNames)
+	if len(names) == 0 {
+		for _, p := range parts {
+			names = append(names, p.name)
+		}
+	}
+	for _, name := range names {
 		at := slices.IndexFunc(parts, func(p part) bool { return p.name == name })
 		if at < 0 {
 			return fmt.Errorf("there is no part %q", name)
@@ -82,6 +90,9 @@ func run(ctx context.Context) error {
 		summary = append(summary, rows...)
 	}
 	fmt.Printf("\n%d threads on %d cores, with %s for each solve. The targets are set for two cores and a minute.\n", *threads, runtime.NumCPU(), *limit)
+	if *byCPU {
+		fmt.Println("Times are CPU seconds, divided by the cores that the solver can use.")
+	}
 	bench.Header("Part", "Instances", "Measure", "Target", "Measured", "Verdict")
 	for _, row := range summary {
 		bench.Row(row...)
@@ -98,14 +109,11 @@ func runPart(ctx context.Context, r *runner, p part, wanted *regexp.Regexp) (sum
 		return nil, err
 	}
 	chosen := slices.DeleteFunc(slices.Clone(all), func(i shoptest.Published) bool { return !wanted.MatchString(i.Name) })
+	chosen = evenlySpaced(chosen, *sample)
 	if len(chosen) == 0 {
 		return nil, nil
 	}
-	peerCounts := items(*workers)
-	if p.name == "scale" { // its targets name no peer
-		peerCounts = nil
-	}
-	c, err := compare(ctx, r, chosen, peerCounts)
+	c, err := compare(ctx, r, p, chosen)
 	if err != nil {
 		return nil, err
 	}
@@ -115,41 +123,85 @@ func runPart(ctx context.Context, r *runner, p part, wanted *regexp.Regexp) (sum
 	return summary, nil
 }
 
-func compare(ctx context.Context, r *runner, instances []shoptest.Published, peerCounts []string) (comparison, error) {
-	solvers, header := []settings{{*threads, false, limit.Seconds(), *seed}}, []string{"Instance", "Espalier"}
-	for _, text := range peerCounts {
-		number, noLP := strings.CutSuffix(text, "nolp")
-		count, err := strconv.Atoi(number)
+// peerNames lists the settings of CP-SAT's that a part is run with.
+func peerNames(p part) []string {
+	if *workers == "" || p.peers == "" {
+		return items(p.peers)
+	}
+	return slices.DeleteFunc(items(*workers), func(name string) bool { return name == "none" })
+}
+
+func parsePeer(name string) (s settings, err error) {
+	name, s.NoLP = strings.CutSuffix(name, "nolp")
+	name, s.PyJobShop = strings.CutSuffix(name, "pyjobshop")
+	if s.Threads, err = strconv.Atoi(name); err != nil {
+		return s, fmt.Errorf("-workers: %w", err)
+	}
+	s.Seed = *seed
+	return s.withLimit(limit.Seconds()), nil
+}
+
+func compare(ctx context.Context, r *runner, p part, instances []shoptest.Published) (comparison, error) {
+	header := []string{"Instance", "Espalier"}
+	var peers []settings
+	for _, name := range peerNames(p) {
+		peer, err := parsePeer(name)
 		if err != nil {
-			return comparison{}, fmt.Errorf("-workers: %w", err)
+			return comparison{}, err
 		}
-		solvers, header = append(solvers, settings{count, noLP, limit.Seconds(), *seed}), append(header, "CP-SAT "+text)
+		peers, header = append(peers, peer), append(header, "CP-SAT "+name)
 	}
 	bench.Header(header...)
-	columns := make([]column, len(solvers))
-	for i, instance := range instances {
-		cells := []any{instance.Name}
-		for k, solver := range solvers {
-			result, err := r.solve(ctx, instance, k > 0, solver)
-			if err != nil {
-				return comparison{}, fmt.Errorf("%s, %s: %w", instance.Name, header[k+1], err)
-			}
-			columns[k], cells = append(columns[k], result), append(cells, result.cell())
-			if ours := columns[0][i]; result.Bound > ours.Makespan || result.Makespan > 0 && result.Makespan < ours.Bound {
-				return comparison{}, fmt.Errorf("%s: the solvers disagree: %v", instance.Name, cells[1:])
-			}
+	c := comparison{instances: instances, peers: make([]column, len(peers))}
+	for _, instance := range instances {
+		cells, err := c.add(ctx, r, p, instance, peers)
+		if err != nil {
+			return c, fmt.Errorf("%s: %w", instance.Name, err)
 		}
 		bench.Row(cells...)
 	}
-	return comparison{instances, columns[0], columns[1:]}, nil
+	return c, nil
+}
+
+// add solves an instance with each solver, and returns its row.
+func (c *comparison) add(ctx context.Context, r *runner, p part, instance shoptest.Published, peers []settings) ([]any, error) {
+	full := settings{Threads: *threads, Seed: *seed}.withLimit(limit.Seconds())
+	own := full
+	if p.tenth {
+		own = full.withLimit(full.Limit / 10)
+	}
+	if p.toOptimum {
+		own.Goal = instance.Upper
+	}
+	ours, err := r.solve(ctx, instance, false, own)
+	if err != nil {
+		return nil, err
+	}
+	cells, peerProved := []any{instance.Name, ours.cell()}, false
+	for k, peer := range peers {
+		theirs, err := r.solve(ctx, instance, true, peer)
+		if err != nil {
+			return nil, fmt.Errorf("CP-SAT %+v: %w", peer, err)
+		}
+		c.peers[k], cells, peerProved = append(c.peers[k], theirs), append(cells, theirs.cell()), peerProved || theirs.Proved
+		if ours.Found && theirs.Bound > ours.Objective || theirs.Found && theirs.Objective < ours.Bound {
+			return nil, fmt.Errorf("the solvers disagree: %v", cells[1:])
+		}
+	}
+	var inFull record
+	if p.tenth && peerProved && !ours.Proved {
+		inFull, err = r.solve(ctx, instance, false, full)
+	}
+	c.ours, c.provedInFull = append(c.ours, ours), append(c.provedInFull, inFull.Proved)
+	return cells, err
 }
 
 func (r record) cell() string {
 	switch {
 	case r.Proved:
-		return fmt.Sprintf("%d in %.3g s (CPU %.3g s)", r.Makespan, r.Seconds, r.CPU)
-	case r.Makespan == 0:
+		return fmt.Sprintf("%d in %.3g s (CPU %.3g s)", r.Objective, r.Seconds, r.CPU)
+	case !r.Found:
 		return "no schedule"
 	}
-	return fmt.Sprintf("%d to %d", r.Bound, r.Makespan)
+	return fmt.Sprintf("%d to %d", r.Bound, r.Objective)
 }

@@ -23,6 +23,8 @@ type comparison struct {
 	instances []shoptest.Published
 	ours      column
 	peers     []column
+	// provedInFull marks what we proved with all the time, after a tenth was too little for a proof that CP-SAT has.
+	provedInFull []bool
 }
 
 // target is a row of the summary.
@@ -32,17 +34,30 @@ type target struct {
 }
 
 type part struct {
-	name  string
-	load  func() ([]shoptest.Published, error)
-	judge func(comparison) []target
+	name      string
+	load      func() ([]shoptest.Published, error)
+	judge     func(comparison) []target
+	peers     string // CP-SAT's settings, as -workers gives them
+	tenth     bool   // we get a tenth of the time
+	toOptimum bool   // we stop at the published optimum
 }
 
+const makespanPeers = "1nolp,2nolp,2,8"
+
 var parts = []part{
-	{"proof", proofSet, timeToProof},
-	{"random", randomSet, timeToProof},
-	{"classic", func() ([]shoptest.Published, error) { return public(shoptest.Classic) }, countAndDistance},
-	{"flexible", func() ([]shoptest.Published, error) { return public(shoptest.Flexible) }, flexibleProofs},
-	{"scale", scaleSet, scale},
+	{name: "proof", load: proofSet, judge: timeToProof, peers: makespanPeers},
+	{name: "random", load: randomSet, judge: timeToProof, peers: makespanPeers},
+	{name: "classic", load: func() ([]shoptest.Published, error) { return public(shoptest.Classic) }, judge: countAndDistance, peers: makespanPeers},
+	{name: "flexible", load: func() ([]shoptest.Published, error) { return public(shoptest.Flexible) }, judge: flexibleProofs, peers: makespanPeers},
+	{name: "scale", load: scaleSet, judge: scale},
+	rulePart("tardiness", shoptest.Rules{Tardiness: true}, 3, "weighted-tardiness", "tardiness-flow-shop"),
+	rulePart("setups", shoptest.Rules{Setups: true}, 3, "setup-fattahi", "setup-flow-shop"),
+	rulePart("calendars", shoptest.Rules{Calendars: true}, 6, "printing-shop"),
+	rulePart("assemblies", shoptest.Rules{Assemblies: true}, 6, "assembly"),
+	rulePart("operators", shoptest.Rules{Operators: true}, 3, "operators", "workers"),
+	rulePart("combined", shoptest.Rules{Tardiness: true, Setups: true, Calendars: true, Assemblies: true, Operators: true}, 0),
+	{name: "optima", load: closedTardinessSet, judge: optima, toOptimum: true},
+	{name: "plant", load: plantSet, judge: plant},
 }
 
 func public(load func(string) ([]shoptest.Published, error)) ([]shoptest.Published, error) {
@@ -103,6 +118,9 @@ func (c column) label() string {
 	if c[0].NoLP {
 		label += ", no LP"
 	}
+	if c[0].PyJobShop {
+		label += ", through PyJobShop"
+	}
 	return label
 }
 
@@ -146,7 +164,7 @@ func timeToProof(c comparison) []target {
 }
 
 func countAndDistance(c comparison) []target {
-	count := target{"proved", "84 of 162 in 60 s each", fmt.Sprint(c.ours.proofs()), c.ours.proofs() >= 84 && c.ours[0].Limit <= 60}
+	count := target{"proved", "113 of 162 in 60 s each", fmt.Sprint(c.ours.proofs()), c.ours.proofs() >= 113 && c.ours[0].Limit <= 60}
 	if len(c.peers) == 0 {
 		return []target{count}
 	}
@@ -159,10 +177,10 @@ func countAndDistance(c comparison) []target {
 	distance := func(results column) float64 {
 		total := 0.0
 		for i, r := range results {
-			if best := c.instances[i].Upper; !c.ours[i].Proved && r.Makespan == 0 {
+			if best := c.instances[i].Upper; !c.ours[i].Proved && !r.Found {
 				return math.Inf(1)
 			} else if !c.ours[i].Proved {
-				total += 100 * float64(r.Makespan-best) / float64(best)
+				total += 100 * float64(r.Objective-best) / float64(best)
 			}
 		}
 		return total / float64(rest)
@@ -193,8 +211,8 @@ func scale(c comparison) (targets []target) {
 			targets = append(targets, target{r.Instance, "under 1,024 MiB", fmt.Sprintf("%d MiB", r.PeakMiB), r.PeakMiB < 1024})
 			continue
 		}
-		measured := fmt.Sprintf("%d to %d in %.1f s and %d MiB", r.Bound, r.Makespan, r.Seconds, r.PeakMiB)
-		targets = append(targets, target{r.Instance, "a schedule and a bound in time", measured, r.Makespan > 0 && r.Bound > 0 && r.Seconds <= r.Limit+grace})
+		measured := fmt.Sprintf("%d to %d in %.1f s and %d MiB", r.Bound, r.Objective, r.Seconds, r.PeakMiB)
+		targets = append(targets, target{r.Instance, "a schedule and a bound in time", measured, r.Found && r.Bound > 0 && r.Seconds <= r.Limit+grace})
 	}
 	return targets
 }
