@@ -3,6 +3,8 @@ package evaluate
 import (
 	"slices"
 	"strings"
+
+	"github.com/espalier-ops/espalier/solvercore/input"
 )
 
 // answerKeys are the keys of an answer.
@@ -20,7 +22,7 @@ func meantKey(key string) (meant string, isExtended bool) {
 	plain := strings.ToLower(strings.Trim(key, " _-"))
 	for _, known := range answerKeys {
 		slips := min(len(known)/4, 2) // none for id
-		if len(plain) <= len(known)+slips && !strings.HasPrefix(plain, "ineq") && editDistance(plain, known) <= slips {
+		if len(plain) <= len(known)+slips && !strings.HasPrefix(plain, "ineq") && input.EditDistance(plain, known) <= slips {
 			return known, false
 		}
 	}
@@ -30,26 +32,4 @@ func meantKey(key string) (meant string, isExtended bool) {
 		}
 	}
 	return "", false
-}
-
-// editDistance counts the insertions, deletions, substitutions and swaps of neighbours that turn a into b
-// (Damerau's distance, in its form as the optimal string alignment).
-func editDistance(a, b string) int {
-	d := make([][]int, len(a)+1)
-	for i := range d {
-		d[i] = make([]int, len(b)+1)
-		for j := range d[i] {
-			if i == 0 || j == 0 {
-				d[i][j] = i + j
-				continue
-			}
-			d[i][j] = min(d[i-1][j], d[i][j-1], d[i-1][j-1]) + 1
-			if a[i-1] == b[j-1] {
-				d[i][j] = d[i-1][j-1]
-			} else if i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1] {
-				d[i][j] = min(d[i][j], d[i-2][j-2]+1)
-			}
-		}
-	}
-	return d[len(a)][len(b)]
 }
