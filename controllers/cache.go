@@ -24,7 +24,8 @@ import (
 // metadata of ConfigMaps and only the warnings that no status shows, and keeps only the fields it reads.
 func (o *Options) CacheOptions() cache.Options {
 	ours := cache.ByObject{Label: labels.SelectorFromSet(labels.Set{children.LabelManagedBy: children.Manager})}
-	warnings := fields.ParseSelectorOrDie("type=Warning,reason!=FailedScheduling,reason!=BackOff,reason!=Unhealthy,reason!=Failed,reportingComponent!=" + children.Manager)
+	warnings := fields.ParseSelectorOrDie("type=Warning,reportingComponent!=" + children.Manager +
+		",reason!=FailedScheduling,reason!=BackOff,reason!=Unhealthy,reason!=Failed")
 	options := cache.Options{
 		ReaderFailOnMissingInformer: true,
 		NewInformer:                 newPagingInformer,
@@ -49,7 +50,9 @@ func (o *Options) CacheOptions() cache.Options {
 
 // newPagingInformer strips a list page by page. Where the API server cannot stream one, an informer would
 // otherwise fetch it whole, and the annotations of every ConfigMap in the cluster would be in memory at once.
-func newPagingInformer(source toolscache.ListerWatcher, example runtime.Object, resync time.Duration, indexers toolscache.Indexers) toolscache.SharedIndexInformer {
+func newPagingInformer(
+	source toolscache.ListerWatcher, example runtime.Object, resync time.Duration, indexers toolscache.Indexers,
+) toolscache.SharedIndexInformer {
 	inner := toolscache.ToListerWatcherWithContext(source)
 	return toolscache.NewSharedIndexInformer(&toolscache.ListWatch{
 		WatchFuncWithContext: inner.WatchWithContext,

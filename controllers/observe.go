@@ -14,6 +14,7 @@ import (
 	"github.com/espalier-ops/espalier/controllers/children"
 	"github.com/espalier-ops/espalier/controllers/diagnose"
 	"github.com/espalier-ops/espalier/controllers/lifecycle"
+	"github.com/espalier-ops/espalier/controllers/placement"
 )
 
 // observer gathers all that a decision depends on. It reads the cache, and the API server only to confirm an absence.
@@ -53,7 +54,7 @@ func (o observer) observe(ctx context.Context, r v1alpha1.Resource) (*observatio
 		Inputs:       inputs.summary(),
 		Jobs:         jobs.Items,
 		Pods:         pods.Items,
-		GPUNodes:     gpuNodes.Items,
+		GPUs:         placement.Cluster{Nodes: gpuNodes.Items, MIGStrategy: o.options.MIGStrategy, Karpenter: o.options.Karpenter},
 		Store:        o.options.Store(r),
 		DefaultsHash: o.options.DefaultsHash(limitRanges.Items),
 	}}

@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/utils/clock"
 
+	"github.com/espalier-ops/espalier/controllers/placement"
 	"github.com/espalier-ops/espalier/controllers/podspec"
 )
 
@@ -20,6 +21,9 @@ type Options struct {
 	ProgressBudget float64
 	// GPUAgent says that the manager may read GPUNodes.
 	GPUAgent bool
+	// MIGStrategy and Karpenter are as in [placement.Cluster].
+	MIGStrategy string
+	Karpenter   bool
 	// Logs is used only if ReadsLogs is set.
 	Logs LogReader
 	// Gauges is where the counts of resources are registered while the manager leads.
@@ -34,6 +38,9 @@ func (o *Options) Validate() error {
 	}
 	if len(o.Namespaces) > 0 && o.NamespaceSelector != nil {
 		return errors.New("list namespaces or select them by label, not both")
+	}
+	if o.MIGStrategy != "" && o.MIGStrategy != placement.MIGSingle && o.MIGStrategy != placement.MIGMixed {
+		return errors.New("the MIG strategy must be single or mixed")
 	}
 	return o.Installation.Validate()
 }

@@ -47,7 +47,9 @@ func (a *Agent) Poll(ctx context.Context, now time.Time) error {
 	_, err := controllerutil.CreateOrUpdate(ctx, a.Client, object, func() error {
 		object.OwnerReferences = []metav1.OwnerReference{{APIVersion: "v1", Kind: "Node", Name: node.Name, UID: node.UID}}
 		object.Status = *readings.DeepCopy()
-		_, object.Status.Labelled = node.Labels["nvidia.com/gpu.memory"]
+		_, object.Status.Labelled = node.Labels[v1alpha1.GPULabelMemory]
+		object.Status.MIGStrategy = node.Labels[v1alpha1.GPULabelMIGStrategy]
+		object.Status.Sharing = node.Labels[v1alpha1.GPULabelSharing]
 		return nil
 	})
 	if err != nil {

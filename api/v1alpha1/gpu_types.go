@@ -23,6 +23,9 @@ type GPURequest struct {
 	// +kubebuilder:validation:Pattern=`^([1-9]c\.)?[1-9]g\.[0-9]{1,3}gb(\.me)?$`
 	// +optional
 	MIGProfile string `json:"migProfile,omitempty"`
+	// TimeSliced accepts a time-sliced card despite MinMemory, although other pods can then take its memory.
+	// +optional
+	TimeSliced bool `json:"timeSliced,omitempty"`
 	// Need is required by default. A run that only prefers a GPU falls back to the CPU.
 	// +kubebuilder:validation:Enum=required;preferred
 	// +optional

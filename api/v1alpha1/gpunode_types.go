@@ -13,6 +13,13 @@ const (
 	GPUReadingsExpire = 5 * time.Minute
 )
 
+// Labels that NVIDIA's feature discovery puts on a node.
+const (
+	GPULabelMemory      = "nvidia.com/gpu.memory"
+	GPULabelSharing     = "nvidia.com/gpu.sharing-strategy"
+	GPULabelMIGStrategy = "nvidia.com/mig.strategy"
+)
+
 // GPUNode holds the GPU agent's readings of the node with the same name.
 // +kubebuilder:object:root=true
 // +kubebuilder:resource:scope=Cluster
@@ -48,6 +55,13 @@ type GPUReadings struct {
 	// Labelled says that the node has NVIDIA's feature-discovery labels.
 	// +optional
 	Labelled bool `json:"labelled,omitempty"`
+	// MIGStrategy and Sharing repeat the node's labels nvidia.com/mig.strategy and nvidia.com/gpu.sharing-strategy.
+	// +kubebuilder:validation:MaxLength=63
+	// +optional
+	MIGStrategy string `json:"migStrategy,omitempty"`
+	// +kubebuilder:validation:MaxLength=63
+	// +optional
+	Sharing string `json:"sharing,omitempty"`
 	// PodsKnown says that the kubelet told which pods hold which cards.
 	// +optional
 	PodsKnown bool `json:"podsKnown,omitempty"`

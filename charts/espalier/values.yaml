@@ -64,6 +64,10 @@ tolerations: []
 affinity: {}
 priorityClassName: ""
 
+# How NVIDIA's device plugin offers MIG slices: single, the GPU Operator's default, or mixed. Unset, the GPU agent tells;
+# without the agent it is taken to be mixed.
+migStrategy: ""
+
 # A DaemonSet that reads each node's GPUs, so that runs avoid busy and faulty cards. See docs/gpus.md.
 gpuAgent:
   enabled: false

@@ -16,6 +16,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/klog/v2"
 	"k8s.io/utils/clock"
@@ -70,6 +71,7 @@ func parseFlags() *settings {
 	})
 	flag.BoolVar(&options.ReadsLogs, "read-logs", true, "read work pods' logs, for progress and for results that have no store")
 	flag.BoolVar(&options.GPUAgent, "gpu-agent", false, "place pods by the GPU agent's readings, which needs the right to watch GPUNodes")
+	flag.StringVar(&options.MIGStrategy, "mig-strategy", "", "single or mixed, as NVIDIA's device plugin is set (default what the GPU agent reports, or else mixed)")
 	flag.Float64Var(&options.ProgressBudget, "progress-budget", 10, "progress `reads` a second over all runs; each causes at most one write")
 	flag.BoolVar(&s.manager.LeaderElection, "leader-elect", true, "let only one replica work at a time")
 	flag.StringVar(&s.manager.LeaderElectionNamespace, "leader-election-namespace", "", "`namespace` of the Lease (default the pod's own)")
@@ -102,6 +104,8 @@ func run(ctx context.Context, s *settings) error {
 	if err != nil {
 		return err
 	}
+	_, err = mgr.GetRESTMapper().RESTMapping(schema.GroupKind{Group: "karpenter.sh", Kind: "NodePool"})
+	s.controllers.Karpenter = err == nil
 	core, err := corev1client.NewForConfigAndClient(config, mgr.GetHTTPClient())
 	if err != nil {
 		return err

@@ -16,6 +16,7 @@ import (
 	"github.com/espalier-ops/espalier/api/v1alpha1"
 	"github.com/espalier-ops/espalier/controllers/diagnose"
 	"github.com/espalier-ops/espalier/controllers/kinds"
+	"github.com/espalier-ops/espalier/controllers/placement"
 )
 
 // Observed is what the manager has seen of a resource's surroundings. Its objects are read-only.
@@ -26,7 +27,7 @@ type Observed struct {
 	Jobs     []batchv1.Job
 	Pods     []corev1.Pod
 	Warnings []corev1.Event
-	GPUNodes []v1alpha1.GPUNode
+	GPUs     placement.Cluster
 	// Store is the resource's output, or else the default store.
 	Store string
 	// DefaultsHash covers what the installation and the namespace would now contribute to a Job.

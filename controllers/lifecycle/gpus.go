@@ -49,7 +49,7 @@ func PlanGPUs(r v1alpha1.Resource, seen *Observed) *placement.Plan {
 	case !ReservesGPUs(r):
 		status.GPU = &v1alpha1.GPUStatus{Reason: fmt.Sprintf("Running on the CPU: no GPU was given within %s", fallbackAfter(r))}
 	default:
-		plan := placement.For(request, seen.GPUNodes, seen.Now)
+		plan := placement.For(request, seen.GPUs, seen.Now)
 		status.GPU = &v1alpha1.GPUStatus{Reason: plan.Reason}
 		status.Attempt.GPU.NodesHash = children.Digest(plan.Required)
 		return &plan
@@ -71,7 +71,7 @@ func recordGPUs(r v1alpha1.Resource, current attemptJob, seen *Observed) {
 			continue
 		}
 		status.Nodes = appendOnce(status.Nodes, pod.Spec.NodeName)
-		for _, card := range cardsOf(pod, seen.GPUNodes) {
+		for _, card := range cardsOf(pod, seen.GPUs.Nodes) {
 			status.Cards = appendOnce(status.Cards, card)
 		}
 	}
@@ -122,7 +122,7 @@ func awaitGPUs(r v1alpha1.Resource, current attemptJob, stall diagnose.Cause, se
 		nextAttempt(r, diagnose.Because(diagnose.GPUFallback, "No GPU was given within %s; starting on the CPU", fallbackAfter(r)))
 		return true
 	}
-	if stall.Reason != diagnose.Unschedulable || wait.NodesHash == children.Digest(placement.For(r.RunSpec().GPU, seen.GPUNodes, seen.Now).Required) {
+	if stall.Reason != diagnose.Unschedulable || wait.NodesHash == children.Digest(placement.For(r.RunSpec().GPU, seen.GPUs, seen.Now).Required) {
 		return false
 	}
 	since := wait.WaitingSince
@@ -138,7 +138,7 @@ func waitsForRoom(stall diagnose.Cause) bool {
 // explainGPUWait adds what was asked for, what exists and how long the run will wait.
 func explainGPUWait(r v1alpha1.Resource, stall diagnose.Cause, seen *Observed) diagnose.Cause {
 	if stall.Reason == diagnose.Unschedulable && ReservesGPUs(r) {
-		stall.Message = placement.Shortage(r.RunSpec().GPU, seen.GPUNodes, seen.Now) + ". " + stall.Message
+		stall.Message = placement.Shortage(r.RunSpec().GPU, seen.GPUs, seen.Now) + ". " + stall.Message
 	}
 	if waitsForRoom(stall) && !fallbackTime(r).IsZero() {
 		stall.Message = fmt.Sprintf("Waiting up to %s for a GPU (spec.gpu.fallbackAfter). %s", fallbackAfter(r), stall.Message)

@@ -74,7 +74,8 @@ func reportSlowdown(solve *v1alpha1.SolveJob) {
 	case slowdown == 0:
 		meta.RemoveStatusCondition(&solve.Status.Conditions, ConditionAsFastAsTrained)
 	case slowdown > maxSlowdown:
-		setCondition(solve, ConditionAsFastAsTrained, metav1.ConditionFalse, diagnose.Because("Slower", message+"; the models may have changed, so retrain", slowdown))
+		why := diagnose.Because("Slower", message+"; the models may have changed, so retrain", slowdown)
+		setCondition(solve, ConditionAsFastAsTrained, metav1.ConditionFalse, why)
 	default:
 		setCondition(solve, ConditionAsFastAsTrained, metav1.ConditionTrue, diagnose.Because("AsTrained", message, slowdown))
 	}

@@ -2,8 +2,11 @@ package placement
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
 )
@@ -22,7 +25,7 @@ func describe(request *v1alpha1.GPURequest) string {
 	return "Asked for " + text
 }
 
-func reason(request *v1alpha1.GPURequest, ranked []standing) string {
+func reason(request *v1alpha1.GPURequest, ranked []candidate) string {
 	if len(ranked) == 0 {
 		return describe(request) + ". No current reading shows a node that fits, so labels and resources alone decide"
 	}
@@ -34,8 +37,27 @@ func reason(request *v1alpha1.GPURequest, ranked []standing) string {
 	return fmt.Sprintf("%s. Nodes that fit: %d. The first choice is %s, %s", describe(request), len(ranked), ranked[0].name, why[ranked[0].condition])
 }
 
-// Shortage says what a waiting pod asked for and what exists.
-func Shortage(request *v1alpha1.GPURequest, inventory []v1alpha1.GPUNode, now time.Time) string {
+// Shortage says what a waiting pod asked for, what exists, and what in the cluster's set-up may stand in its way.
+func Shortage(request *v1alpha1.GPURequest, cluster Cluster, now time.Time) string {
+	sentences := []string{supply(request, cluster.Nodes, now)}
+	plan := For(request, cluster, now)
+	if plan.Resource != wholeGPU && cluster.MIGStrategy == "" {
+		sentences = append(sentences, "If the nodes use the single MIG strategy, set the chart's migStrategy")
+	}
+	if refused := refusedSharing(request); refused != nil {
+		sentences = append(sentences, "Cards shared by "+strings.Join(refused, " or ")+" do not count")
+	}
+	namesNodes := slices.ContainsFunc(plan.Required, func(term corev1.NodeSelectorTerm) bool { return term.MatchFields != nil })
+	switch {
+	case cluster.Karpenter && namesNodes:
+		sentences = append(sentences, "The readings have put node names in the pod's affinity, so Karpenter will not add a node for it")
+	case cluster.Karpenter && plan.Required != nil:
+		sentences = append(sentences, "Karpenter adds a node only from a NodePool that declares its nvidia.com/gpu.* labels")
+	}
+	return strings.Join(sentences, ". ")
+}
+
+func supply(request *v1alpha1.GPURequest, inventory []v1alpha1.GPUNode, now time.Time) string {
 	const maxListed = 4
 	var summaries []string
 	nodesWith, fitting := map[string]int{}, 0
@@ -46,7 +68,8 @@ func Shortage(request *v1alpha1.GPURequest, inventory []v1alpha1.GPUNode, now ti
 		if judge(request, node).verdict == fits {
 			fitting++
 		}
-		if nodesWith[node.Status.Summary]++; nodesWith[node.Status.Summary] == 1 {
+		nodesWith[node.Status.Summary]++
+		if nodesWith[node.Status.Summary] == 1 {
 			summaries = append(summaries, node.Status.Summary)
 		}
 	}

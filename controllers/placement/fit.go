@@ -3,6 +3,7 @@ package placement
 import (
 	"cmp"
 	"math"
+	"slices"
 	"strconv"
 
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -28,10 +29,13 @@ const (
 	faulty
 )
 
-// standing is a node as one request sees it.
-type standing struct {
-	name      string
-	labelled  bool
+// candidate is a node as one request sees it.
+type candidate struct {
+	name        string
+	labelled    bool
+	migStrategy string
+	// hasRoom says that enough devices are held by no pod.
+	hasRoom   bool
 	verdict   verdict
 	condition condition
 	// plausible says that some device may fit, so that labels which describe that one would admit the node.
@@ -40,7 +44,7 @@ type standing struct {
 	memoryMiB int64
 }
 
-func compareMerit(a, b standing) int {
+func compareMerit(a, b candidate) int {
 	return cmp.Or(cmp.Compare(a.condition, b.condition), cmp.Compare(a.memoryMiB, b.memoryMiB))
 }
 
@@ -52,7 +56,7 @@ type offer struct {
 
 // offers follows the device plugin, which hands out slices as nvidia.com/gpu only where every card is divided.
 func offers(cards []v1alpha1.GPUCard, profile string) []offer {
-	var whole, slices []offer
+	var whole, divided []offer
 	for i := range cards {
 		card := &cards[i]
 		if !card.MIG && profile == "" {
@@ -60,20 +64,25 @@ func offers(cards []v1alpha1.GPUCard, profile string) []offer {
 		}
 		for j := range card.Slices {
 			if slice := &card.Slices[j]; profile == "" || slice.Profile == profile {
-				slices = append(slices, offer{&slice.GPUDevice, card})
+				divided = append(divided, offer{&slice.GPUDevice, card})
 			}
 		}
 	}
 	if len(whole) > 0 {
 		return whole
 	}
-	return slices
+	return divided
 }
 
 // judge takes a node at its worst device, because the kubelet chooses which one a pod gets.
-func judge(request *v1alpha1.GPURequest, node *v1alpha1.GPUNode) standing {
-	s := standing{name: node.Name, labelled: node.Status.Labelled, memoryMiB: math.MaxInt64}
-	needMiB, usable := minMemoryMiB(request), 0
+func judge(request *v1alpha1.GPURequest, node *v1alpha1.GPUNode) candidate {
+	s := candidate{name: node.Name, labelled: node.Status.Labelled, migStrategy: node.Status.MIGStrategy, memoryMiB: math.MaxInt64}
+	if slices.Contains(refusedSharing(request), node.Status.Sharing) {
+		s.verdict = misfits
+		return s
+	}
+	needMiB := minMemoryMiB(request)
+	var usable, free int64
 	for _, device := range offers(node.Status.Cards, request.MIGProfile) {
 		if device.card.Health.Faulty() {
 			s.condition = faulty
@@ -83,11 +92,15 @@ func judge(request *v1alpha1.GPURequest, node *v1alpha1.GPUNode) standing {
 			continue
 		}
 		usable++
+		if len(device.Pods) == 0 {
+			free++
+		}
 		own := atLeast(device.MemoryMiB, needMiB)
 		if need := capability(request.MinComputeCapability); need != nil {
 			own = max(own, atLeast(capability(device.card.ComputeCapability), *need))
 		}
-		s.verdict, s.plausible = max(s.verdict, own), s.plausible || own != misfits
+		s.verdict = max(s.verdict, own)
+		s.plausible = s.plausible || own != misfits
 		if device.MemoryMiB != nil {
 			s.memoryMiB = min(s.memoryMiB, *device.MemoryMiB)
 		}
@@ -99,7 +112,8 @@ func judge(request *v1alpha1.GPURequest, node *v1alpha1.GPUNode) standing {
 			}
 		}
 	}
-	if usable < int(count(request)) {
+	s.hasRoom = free >= count(request)
+	if usable < count(request) {
 		s.verdict = max(s.verdict, unsure) // the scheduler counts, and knows of time-sliced replicas
 	}
 	return s

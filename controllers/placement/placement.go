@@ -1,9 +1,10 @@
 // Package placement turns a request for GPUs, and the GPU agent's readings, into constraints on a pod.
-// It chooses no node: the scheduler does, so queues and autoscalers keep working.
+// It chooses no node: the scheduler does, so queues keep working.
 package placement
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strconv"
 	"time"
@@ -17,13 +18,34 @@ import (
 
 // The names that NVIDIA's device plugin and feature discovery publish.
 const (
-	wholeGPU     = "nvidia.com/gpu"
-	migPrefix    = "nvidia.com/mig-"
-	labelMemory  = "nvidia.com/gpu.memory"
-	labelMajor   = "nvidia.com/gpu.compute.major"
-	labelMinor   = "nvidia.com/gpu.compute.minor"
-	maxPreferred = 100
+	wholeGPU   = "nvidia.com/gpu"
+	migPrefix  = "nvidia.com/mig-"
+	labelMajor = "nvidia.com/gpu.compute.major"
+	labelMinor = "nvidia.com/gpu.compute.minor"
+	// labelSlices is the size of each slice, in sevenths of a card, on a node with the single MIG strategy.
+	labelSlices = "nvidia.com/gpu.slices.gi"
+	timeSlicing = "time-slicing"
+	mps         = "mps"
 )
+
+// The ways in which the device plugin offers MIG slices: as nvidia.com/gpu, or under each profile's own name.
+const (
+	MIGSingle = "single"
+	MIGMixed  = "mixed"
+)
+
+// maxPreferred caps the nodes that a pod ranks.
+const maxPreferred = 100
+
+// Cluster is what is known of the GPUs.
+type Cluster struct {
+	// Nodes are the agent's readings, in any order. They may be empty, and are not changed.
+	Nodes []v1alpha1.GPUNode
+	// MIGStrategy is the administrator's word. Without it the readings decide, and without those it is [MIGMixed].
+	MIGStrategy string
+	// Karpenter says that it adds this cluster's nodes.
+	Karpenter bool
+}
 
 // Plan is what a request adds to a pod.
 type Plan struct {
@@ -36,18 +58,25 @@ type Plan struct {
 	Reason string
 }
 
-// For plans a request. The inventory may be empty, is not changed, and its order does not matter.
-func For(request *v1alpha1.GPURequest, inventory []v1alpha1.GPUNode, now time.Time) Plan {
-	plan := Plan{Resource: wholeGPU, Count: count(request)}
-	if request.MIGProfile != "" {
-		plan.Resource = corev1.ResourceName(migPrefix + request.MIGProfile)
-	}
-	var nodes []standing
-	for _, node := range fresh(inventory, now) {
+// For plans a request.
+func For(request *v1alpha1.GPURequest, cluster Cluster, now time.Time) Plan {
+	var nodes []candidate
+	for _, node := range fresh(cluster.Nodes, now) {
 		nodes = append(nodes, judge(request, node))
 	}
-	plan.Required = required(request, nodes)
-	nodes = slices.DeleteFunc(nodes, func(node standing) bool { return node.verdict != fits })
+	plan := Plan{Resource: wholeGPU, Count: count(request)}
+	var terms []corev1.NodeSelectorTerm
+	switch {
+	case request.MIGProfile == "":
+		terms = labelTerms(request, minMemoryMiB(request))
+	case migStrategy(cluster, nodes) == MIGSingle:
+		terms = singleMIGTerms(request)
+	default:
+		plan.Resource = corev1.ResourceName(migPrefix + request.MIGProfile)
+		terms = labelTerms(request, 0)
+	}
+	plan.Required = withoutSharing(withReadings(terms, nodes, cluster.Karpenter), refusedSharing(request))
+	nodes = slices.DeleteFunc(nodes, func(node candidate) bool { return node.verdict != fits })
 	slices.SortStableFunc(nodes, compareMerit)
 	plan.Preferred = preferred(nodes)
 	plan.Reason = reason(request, nodes)
@@ -66,17 +95,27 @@ func fresh(inventory []v1alpha1.GPUNode, now time.Time) []*v1alpha1.GPUNode {
 	return nodes
 }
 
-// required admits the nodes whose labels fit, present or future, and those without labels whose readings do.
-// Labels describe one model only, so readings can overrule them.
-func required(request *v1alpha1.GPURequest, nodes []standing) []corev1.NodeSelectorTerm {
-	terms := labelTerms(request)
+// migStrategy is single if only such nodes have the slices that were asked for.
+func migStrategy(cluster Cluster, nodes []candidate) string {
+	offeredAs := func(strategy string) bool {
+		return slices.ContainsFunc(nodes, func(node candidate) bool { return node.verdict == fits && node.migStrategy == strategy })
+	}
+	if cluster.MIGStrategy == "" && offeredAs(MIGSingle) && !offeredAs(MIGMixed) {
+		return MIGSingle
+	}
+	return cmp.Or(cluster.MIGStrategy, MIGMixed)
+}
+
+// withReadings adds the nodes without labels whose readings fit, and takes out those whose labels mislead: labels
+// describe one model only. Karpenter ignores a pod that requires a node by name, so where it runs, a full node is not added.
+func withReadings(terms []corev1.NodeSelectorTerm, nodes []candidate, karpenter bool) []corev1.NodeSelectorTerm {
 	if terms == nil {
 		return nil
 	}
 	var named []corev1.NodeSelectorTerm
 	for _, node := range nodes {
 		switch {
-		case !node.labelled && node.verdict == fits:
+		case !node.labelled && node.verdict == fits && (node.hasRoom || !karpenter):
 			named = append(named, only(node.name))
 		case node.labelled && node.verdict == misfits && node.plausible:
 			for i := range terms {
@@ -87,13 +126,55 @@ func required(request *v1alpha1.GPURequest, nodes []standing) []corev1.NodeSelec
 	return append(terms, named...)
 }
 
-func labelTerms(request *v1alpha1.GPURequest) []corev1.NodeSelectorTerm {
-	notBelow := func(label string, least int64) corev1.NodeSelectorRequirement {
-		return requirement(label, corev1.NodeSelectorOpGt, strconv.FormatInt(least-1, 10))
+// refusedSharing lists the ways of sharing a card that would break the request. Two replicas may be the same card.
+// Under MPS a replica has only its share of the memory, and under time-slicing it has whatever the others leave.
+func refusedSharing(request *v1alpha1.GPURequest) []string {
+	switch {
+	case count(request) > 1 || request.MinMemory != "" && !request.TimeSliced:
+		return []string{mps, timeSlicing}
+	case request.MinMemory != "":
+		return []string{mps}
+	}
+	return nil
+}
+
+// withoutSharing uses NotIn, which a node without the label passes, and which an autoscaler need not be told of.
+func withoutSharing(terms []corev1.NodeSelectorTerm, refused []string) []corev1.NodeSelectorTerm {
+	if refused == nil {
+		return terms
+	}
+	if terms == nil {
+		terms = make([]corev1.NodeSelectorTerm, 1)
+	}
+	for i := range terms {
+		terms[i].MatchExpressions = append(terms[i].MatchExpressions, requirement(v1alpha1.GPULabelSharing, corev1.NodeSelectorOpNotIn, refused...))
+	}
+	return terms
+}
+
+var profileSize = regexp.MustCompile(`(\d)g\.(\d+)gb`)
+
+// singleMIGTerms find a profile by its size, since the product label, which names it, also names the card.
+func singleMIGTerms(request *v1alpha1.GPURequest) []corev1.NodeSelectorTerm {
+	// A slice has less memory than its name says, by up to an eighth.
+	const minMiBPerNominalGB = 870
+	size := profileSize.FindStringSubmatch(request.MIGProfile) // the schema's pattern ensures a match
+	gb, _ := strconv.ParseInt(size[2], 10, 64)
+	terms := labelTerms(request, max(gb, 1)*minMiBPerNominalGB)
+	for i := range terms {
+		terms[i].MatchExpressions = append(terms[i].MatchExpressions, requirement(labelSlices, corev1.NodeSelectorOpIn, size[1]))
+	}
+	return terms
+}
+
+// labelTerms admit the nodes, present or future, whose labels show enough memory and compute capability.
+func labelTerms(request *v1alpha1.GPURequest, memoryMiB int64) []corev1.NodeSelectorTerm {
+	notBelow := func(label string, minimum int64) corev1.NodeSelectorRequirement {
+		return requirement(label, corev1.NodeSelectorOpGt, strconv.FormatInt(minimum-1, 10))
 	}
 	var memory []corev1.NodeSelectorRequirement
-	if need := minMemoryMiB(request); need > 0 {
-		memory = append(memory, notBelow(labelMemory, need))
+	if memoryMiB > 0 {
+		memory = append(memory, notBelow(v1alpha1.GPULabelMemory, memoryMiB))
 	}
 	term := func(more ...corev1.NodeSelectorRequirement) corev1.NodeSelectorTerm {
 		return corev1.NodeSelectorTerm{MatchExpressions: slices.Concat(memory, more)}
@@ -113,7 +194,7 @@ func labelTerms(request *v1alpha1.GPURequest) []corev1.NodeSelectorTerm {
 
 // preferred halves the weight from each rank to the next. The scheduler scales scores by the best among the
 // nodes that have room, so equal ratios keep any two ranks well apart from its other scores.
-func preferred(ranked []standing) []corev1.PreferredSchedulingTerm {
+func preferred(ranked []candidate) []corev1.PreferredSchedulingTerm {
 	var terms []corev1.PreferredSchedulingTerm
 	weight := int32(100)
 	for i, node := range ranked[:min(len(ranked), maxPreferred)] {
@@ -133,8 +214,8 @@ func only(node string) corev1.NodeSelectorTerm {
 	return corev1.NodeSelectorTerm{MatchFields: []corev1.NodeSelectorRequirement{requirement(metav1.ObjectNameField, corev1.NodeSelectorOpIn, node)}}
 }
 
-func requirement(key string, operator corev1.NodeSelectorOperator, value string) corev1.NodeSelectorRequirement {
-	return corev1.NodeSelectorRequirement{Key: key, Operator: operator, Values: []string{value}}
+func requirement(key string, operator corev1.NodeSelectorOperator, values ...string) corev1.NodeSelectorRequirement {
+	return corev1.NodeSelectorRequirement{Key: key, Operator: operator, Values: values}
 }
 
 // Apply gives the GPUs to the pod's first container. The pod's own affinity holds as well.

@@ -50,7 +50,8 @@ func ChooseOutput(r v1alpha1.Resource, in *Installation) (Output, error) {
 	case traits.Shards > 1 || traits.Helpers > 0 || traits.Spread:
 		return Output{}, diagnose.Fail(diagnose.OutputRequired, "Set spec.output: several pods need a store that they share, and there is no default store")
 	case !in.ReadsLogs:
-		return Output{}, diagnose.Fail(diagnose.OutputRequired, "Set spec.output: there is no default store, and the manager may not read a result from the pod's log")
+		return Output{}, diagnose.Fail(diagnose.OutputRequired,
+			"Set spec.output: there is no default store, and the manager may not read a result from the pod's log")
 	case !traits.NeedsCheckpoints:
 		return Output{URI: scratchFolder + "/results", InLog: true}, nil
 	}

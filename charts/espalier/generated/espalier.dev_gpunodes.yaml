@@ -125,6 +125,11 @@ spec:
                 description: Labelled says that the node has NVIDIA's feature-discovery
                   labels.
                 type: boolean
+              migStrategy:
+                description: MIGStrategy and Sharing repeat the node's labels nvidia.com/mig.strategy
+                  and nvidia.com/gpu.sharing-strategy.
+                maxLength: 63
+                type: string
               podsKnown:
                 description: PodsKnown says that the kubelet told which pods hold
                   which cards.
@@ -136,6 +141,9 @@ spec:
                 type: string
               readAt:
                 format: date-time
+                type: string
+              sharing:
+                maxLength: 63
                 type: string
               summary:
                 description: Summary is the cards in a line.

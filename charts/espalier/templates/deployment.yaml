@@ -76,6 +76,9 @@ spec:
             - --read-logs={{ .Values.progress.readLogs }}
             - --progress-budget={{ .Values.progress.budget }}
             - --gpu-agent={{ .Values.gpuAgent.enabled }}
+            {{- with .Values.migStrategy }}
+            - --mig-strategy={{ . }}
+            {{- end }}
             - --leader-elect={{ .Values.leaderElection }}
             - --metrics-address={{ .Values.metrics.enabled | ternary ":8080" "0" }}
             - --log-level={{ .Values.logLevel }}

@@ -160,7 +160,7 @@ func (j *job) replan(m method, inventory []v1alpha1.GPUNode) {
 	if m.needs {
 		request.MinMemory = fmt.Sprint(j.needMiB, "Mi")
 	}
-	if plan := placement.For(request, inventory, time.Time{}); j.plan == nil || !reflect.DeepEqual(plan.Required, j.plan.Required) {
+	if plan := placement.For(request, placement.Cluster{Nodes: inventory}, time.Time{}); j.plan == nil || !reflect.DeepEqual(plan.Required, j.plan.Required) {
 		j.plan = &plan
 	}
 }
