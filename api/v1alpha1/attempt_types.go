@@ -34,6 +34,9 @@ type Attempt struct {
 	// Due is the scheduled time that the run serves, if its schedule started it.
 	// +optional
 	Due *metav1.Time `json:"due,omitempty"`
+	// ExitCode is that of the pod which ended the run.
+	// +optional
+	ExitCode int32 `json:"exitCode,omitempty"`
 	// Unchanged says that the run found nothing new, and reported a stored result.
 	// +optional
 	Unchanged bool `json:"unchanged,omitempty"`

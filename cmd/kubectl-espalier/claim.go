@@ -36,13 +36,26 @@ func (c *cluster) openClaim(ctx context.Context, claim, inside string, settings 
 	if err := c.kubectl(ctx, nil, io.Discard, "wait", "--for=condition=Ready", "--timeout=3m", "pod/"+pod.Name); err != nil {
 		return nil, errors.Join(fmt.Errorf("a pod with the image %s could not mount the claim %s: %w", c.image, claim, err), remove())
 	}
-	return &folder{close: remove, copy: func(name string, to io.Writer) error {
-		err := c.kubectl(ctx, nil, to, "exec", pod.Name, "--container=reader", "--", "cat", path.Join(claimMount, inside, name))
+	root := path.Join(claimMount, inside)
+	exec := func(to io.Writer, command ...string) error {
+		err := c.kubectl(ctx, nil, to, append([]string{"exec", pod.Name, "--container=reader", "--"}, command...)...)
 		if err != nil && strings.Contains(err.Error(), "No such file") {
-			return fmt.Errorf("%s: %w", name, fs.ErrNotExist)
+			return fmt.Errorf("%s: %w", command[1], fs.ErrNotExist)
 		}
 		return err
-	}}, nil
+	}
+	return &folder{
+		copy: func(name string, to io.Writer) error { return exec(to, "cat", path.Join(root, name)) },
+		list: func() (names []string, err error) {
+			var found strings.Builder
+			err = exec(&found, "find", root, "-type", "f")
+			for line := range strings.Lines(found.String()) {
+				names = append(names, strings.TrimPrefix(strings.TrimSuffix(line, "\n"), root+"/"))
+			}
+			return names, err
+		},
+		close: remove,
+	}, nil
 }
 
 // readerPod passes restricted Pod Security, and runs where and as whom the work pod did.

@@ -13,36 +13,27 @@ import (
 )
 
 func newFetch(c *cluster) *cobra.Command {
-	return &cobra.Command{
+	var run string
+	cmd := &cobra.Command{
 		Use:   "fetch KIND/NAME DIR",
 		Short: "Copy a result's files into a folder, and check them against their digests",
 		Long: `Copy a result's files into a folder, and check them against their digests.
-A solve that has not finished gives its best solution so far.`,
+A solve that has not finished gives its best solution so far, or on a schedule its last good result.`,
 		Example: "  kubectl espalier fetch solvejob/week-37 week-37/",
 		Args:    cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return c.fetch(cmd.Context(), args[0], args[1], cmd.OutOrStdout())
+			res, err := c.openResult(cmd.Context(), args[0], run)
+			if err != nil {
+				return err
+			}
+			return errors.Join(res.save(cmd.Context(), args[1], cmd.OutOrStdout()), res.close())
 		},
 	}
+	addRunFlag(cmd, &run)
+	return cmd
 }
 
-// fetch lists the files that it writes.
-func (c *cluster) fetch(ctx context.Context, kindAndName, dir string, list io.Writer) error {
-	r, err := c.resource(ctx, kindAndName)
-	if err != nil {
-		return err
-	}
-	res, err := c.presentResult(ctx, r)
-	if err != nil {
-		return err
-	}
-	if res.notice != "" {
-		fmt.Fprintf(c.notices, "%s is %s: %s\n", reference(r), r.RunStatus().State, res.notice)
-	}
-	return errors.Join(res.save(ctx, dir, list), res.close())
-}
-
-// save writes each file whole or not at all.
+// save writes each file whole or not at all, and lists those that it wrote.
 func (res *result) save(ctx context.Context, dir string, list io.Writer) error {
 	dir, err := filepath.Abs(dir)
 	if err != nil {

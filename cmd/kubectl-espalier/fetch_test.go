@@ -8,8 +8,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -17,6 +19,7 @@ import (
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
 	"github.com/espalier-ops/espalier/api/wire"
+	"github.com/espalier-ops/espalier/cmd/internal/cli"
 )
 
 // fakeCluster answers each kubectl command by its last argument.
@@ -30,9 +33,17 @@ type fakeCluster struct {
 func newFakeCluster(answers map[string]string) *fakeCluster {
 	f := &fakeCluster{answers: answers}
 	f.notices = &f.said
-	f.kubectl = func(_ context.Context, _ io.Reader, out io.Writer, args ...string) error {
+	f.kubectl = func(_ context.Context, in io.Reader, out io.Writer, args ...string) error {
 		f.verbs = append(f.verbs, args[0])
-		answer, known := f.answers[args[len(args)-1]]
+		if args[0] == "create" {
+			_, err := io.Copy(out, in)
+			return err
+		}
+		subject := args[len(args)-1]
+		if i := slices.Index(args, "find"); i >= 0 {
+			subject = args[i+1]
+		}
+		answer, known := f.answers[subject]
 		if !known && args[0] == "exec" {
 			return errors.New("cat: No such file or directory")
 		}
@@ -57,14 +68,25 @@ func files(solution string) string {
 	return `"files":[{"name":"solution.sol","sha256":"` + sum(solution) + `"}]`
 }
 
-// wantFetch expects the file, or else an error, to hold the words.
-func (f *fakeCluster) wantFetch(t *testing.T, kindAndName, file, want string) {
+// run returns the exit code, and what went to the standard output.
+func (f *fakeCluster) run(ctx context.Context, args ...string) (int, string) {
+	var out strings.Builder
+	root := newRoot(&f.cluster)
+	root.SetArgs(args)
+	root.SetOut(&out)
+	root.SetErr(&f.said)
+	code := cli.Execute(ctx, root)
+	return code, out.String()
+}
+
+// wantFetch expects the file, or else the error, to hold the words.
+func (f *fakeCluster) wantFetch(t *testing.T, kindAndName, file, want string, flags ...string) {
 	t.Helper()
 	dir := t.TempDir()
-	err := f.fetch(t.Context(), kindAndName, dir, io.Discard)
-	data, readErr := os.ReadFile(filepath.Join(dir, file))
-	if err == nil && string(data) != want || err != nil && (!strings.Contains(err.Error(), want) || readErr == nil) {
-		t.Errorf("got %q and %v, want %q", data, err, want)
+	code, _ := f.run(t.Context(), append([]string{"fetch", kindAndName, dir}, flags...)...)
+	data, err := os.ReadFile(filepath.Join(dir, file))
+	if code == 0 && string(data) != want || code != 0 && (!strings.Contains(f.said.String(), want) || err == nil) {
+		t.Errorf("got %q, the code %d and %q; want %q", data, code, f.said.String(), want)
 	}
 }
 
@@ -138,5 +160,71 @@ func TestFetchGivesAnUnfinishedSolvesBestSolution(t *testing.T) {
 				t.Errorf("it said %q", said)
 			}
 		})
+	}
+}
+
+func TestFetchReachesEarlierResults(t *testing.T) {
+	const scheduled = `"spec":{"schedule":"@daily"},`
+	good := func(runHash string) string {
+		return `"state":"Failed","folder":"pvc://data/week","lastGood":{"runHash":"` + runHash + `","uri":"pvc://data/week/now/20270102-030000-b",` + files("tuesday") + `}`
+	}
+	for name, test := range map[string]struct{ spec, status, run, want string }{
+		"a failed night":       {scheduled, good("now"), "", "tuesday"},
+		"an edited schedule":   {scheduled, good("before"), "", "Add --run last-good"},
+		"an edited solve":      {"", good("before"), "", "Add --run last-good"},
+		"the last good one":    {"", good("before"), "last-good", "tuesday"},
+		"none yet":             {"", `"state":"Failed"`, "last-good", "no good result"},
+		"by its day":           {"", good("now"), "20270101", "monday"},
+		"by its run hash":      {"", good("now"), "before", "monday"},
+		"one that is not kept": {"", good("now"), "2026", "results lists them"},
+		"in a ConfigMap":       {"", `"state":"Failed"`, "week-a", "monday"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			const monday, tuesday = "/claim/week/before/20270101-030000-a", "/claim/week/now/20270102-030000-b"
+			f := newFakeCluster(map[string]string{
+				"solvejob.espalier.dev/week": "{" + test.spec + solveJob(test.status)[1:],
+				"/claim/week":                "/claim/week/latest.json\n" + monday + "/result.json\n" + tuesday + "/result.json\n",
+				monday:                       monday + "/solution.sol\n",
+				monday + "/solution.sol":     "monday",
+				tuesday + "/solution.sol":    "tuesday",
+				"configmaps":                 "week-a 2027-01-01T03:00:00Z before\nweek-b 2027-01-02T03:00:00Z now\n",
+				"configmap/week-a":           configMap("solution.sol", "monday"),
+			})
+			f.wantFetch(t, "solvejob/week", "solution.sol", test.want, "--run="+test.run)
+		})
+	}
+}
+
+func TestViewServesOnlyTheResultAndOnlyOnLoopback(t *testing.T) {
+	const page = "<!doctype html><title>week</title>"
+	res := &result{
+		folder: inMemory(map[string][]byte{reportFile: []byte(page), "unlisted": nil, "damaged": nil}),
+		files:  []v1alpha1.Artifact{{Name: reportFile, SHA256: sum(page)}, {Name: "damaged", SHA256: sum("whole")}},
+	}
+	ctx, stop := context.WithCancel(t.Context())
+	err := res.serve(ctx, 0, func(address string) {
+		defer stop()
+		if !strings.HasPrefix(address, "http://127.0.0.1:") {
+			t.Errorf("the address is %s", address)
+			return
+		}
+		folder := strings.TrimSuffix(address, reportFile)
+		host := folder[:strings.LastIndex(folder[:len(folder)-1], "/")+1]
+		for url, want := range map[string]int{address: 200, folder + "unlisted": 404, folder + "damaged": 502, host + reportFile: 404} {
+			response, err := http.Get(url)
+			if err != nil {
+				t.Error(err)
+				return
+			}
+			body, _ := io.ReadAll(response.Body)
+			response.Body.Close()
+			confined := strings.Contains(response.Header.Get("Content-Security-Policy"), "default-src 'none'")
+			if response.StatusCode != want || want == 200 && (string(body) != page || !confined) {
+				t.Errorf("%s gave %s, %q, %v", url, response.Status, body, response.Header)
+			}
+		}
+	})
+	if err != nil {
+		t.Fatal(err)
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -18,7 +20,9 @@ import (
 // folder holds files: it is a ConfigMap, or a folder on a claim or in an object store.
 type folder struct {
 	// copy returns an error that matches [fs.ErrNotExist] if there is no such file.
-	copy  func(name string, to io.Writer) error
+	copy func(name string, to io.Writer) error
+	// list names the files at any depth.
+	list  func() ([]string, error)
 	close func() error
 }
 
@@ -29,14 +33,18 @@ func (f *folder) read(name string) ([]byte, error) {
 }
 
 func inMemory(files map[string][]byte) *folder {
-	return &folder{close: func() error { return nil }, copy: func(name string, to io.Writer) error {
-		data, found := files[name]
-		if !found {
-			return fmt.Errorf("%s: %w", name, fs.ErrNotExist)
-		}
-		_, err := to.Write(data)
-		return err
-	}}
+	return &folder{
+		copy: func(name string, to io.Writer) error {
+			data, found := files[name]
+			if !found {
+				return fmt.Errorf("%s: %w", name, fs.ErrNotExist)
+			}
+			_, err := to.Write(data)
+			return err
+		},
+		list:  func() ([]string, error) { return slices.Sorted(maps.Keys(files)), nil },
+		close: func() error { return nil },
+	}
 }
 
 // open opens the ConfigMap if one is named, and otherwise the address.
@@ -54,15 +62,19 @@ func (c *cluster) open(ctx context.Context, r v1alpha1.Resource, configMap, uri 
 	if err != nil {
 		return nil, err
 	}
-	return &folder{close: dir.Close, copy: func(name string, to io.Writer) error {
-		content, err := dir.Open(ctx, name)
-		if err != nil {
+	return &folder{
+		copy: func(name string, to io.Writer) error {
+			content, err := dir.Open(ctx, name)
+			if err != nil {
+				return err
+			}
+			defer content.Close()
+			_, err = io.Copy(to, content)
 			return err
-		}
-		defer content.Close()
-		_, err = io.Copy(to, content)
-		return err
-	}}, nil
+		},
+		list:  func() ([]string, error) { return dir.List(ctx, "") },
+		close: dir.Close,
+	}, nil
 }
 
 func (c *cluster) openConfigMap(ctx context.Context, name string) (*folder, error) {

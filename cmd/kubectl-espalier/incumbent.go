@@ -16,6 +16,9 @@ import (
 	"github.com/espalier-ops/espalier/controllers/children"
 )
 
+// interrupted is the result of a solve that was stopped from outside.
+const interrupted = "Interrupted"
+
 // incumbent returns the best solution that an unfinished run has stored, or nil if it has none.
 func (c *cluster) incumbent(ctx context.Context, solve *v1alpha1.SolveJob) (*result, error) {
 	data, err := c.readIncumbent(ctx, solve)
@@ -33,11 +36,12 @@ func (c *cluster) incumbent(ctx context.Context, solve *v1alpha1.SolveJob) (*res
 		return nil, fmt.Errorf("%s is damaged: %w", wire.IncumbentFile, err)
 	}
 	// That of another run, or of a solve that ended, may answer another model.
-	ended := report.Result != "" && report.Result != "Interrupted"
+	ended := report.Result != "" && report.Result != interrupted
 	if incumbent.RunHash != solve.Status.RunHash || ended || report.Objective == nil || len(incumbent.Files) == 0 {
 		return nil, nil
 	}
-	best := &result{folder: inMemory(incumbent.Files), notice: fmt.Sprintf("this is its best solution so far, with the objective %.12g", *report.Objective)}
+	best := &result{folder: inMemory(incumbent.Files), report: &report}
+	best.notice = fmt.Sprintf("this is its best solution so far, with the objective %.12g", *report.Objective)
 	if report.Bound != nil {
 		best.notice += fmt.Sprintf(" and the bound %.12g", *report.Bound)
 	}

@@ -4,12 +4,12 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"strings"
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
+	"github.com/espalier-ops/espalier/solvercore/input"
 )
 
 // cluster acts with the user's own rights: kubectl's on the cluster, and the environment's in a store.
@@ -28,19 +28,36 @@ func (c *cluster) output(ctx context.Context, args ...string) ([]byte, error) {
 	return out.Bytes(), err
 }
 
+// create fills the object in with what the API server made of it.
 func (c *cluster) create(ctx context.Context, object any) error {
 	manifest, err := json.Marshal(object)
 	if err != nil {
 		return err
 	}
-	return c.kubectl(ctx, bytes.NewReader(manifest), io.Discard, "create", "--filename=-")
+	var created bytes.Buffer
+	if err := c.kubectl(ctx, bytes.NewReader(manifest), &created, "create", "--output=json", "--filename=-"); err != nil {
+		return err
+	}
+	return json.Unmarshal(created.Bytes(), object)
+}
+
+// patch changes a ConfigMap, or one of Espalier's resources.
+func (c *cluster) patch(ctx context.Context, kindAndName, patchType string, patch any) error {
+	text, err := json.Marshal(patch)
+	if err == nil && !strings.HasPrefix(kindAndName, "configmap/") {
+		kindAndName, err = qualified(kindAndName)
+	}
+	if err != nil {
+		return err
+	}
+	return c.kubectl(ctx, nil, io.Discard, "patch", "--type="+patchType, "--patch="+string(text), kindAndName)
 }
 
 // qualified spells out the group, because Kubeflow has a TrainJob too.
 func qualified(kindAndName string) (string, error) {
 	kind, name, _ := strings.Cut(kindAndName, "/")
 	if name == "" {
-		return "", errors.New("name the resource as KIND/NAME, such as solvejob/week-37")
+		return "", input.Errorf("name the resource as KIND/NAME, such as solvejob/week-37")
 	}
 	kind, _, _ = strings.Cut(kind, ".")
 	return kind + "." + v1alpha1.GroupVersion.Group + "/" + name, nil

@@ -1,4 +1,4 @@
-// Kubectl-espalier is a kubectl plugin that fetches the result of any Espalier resource, wherever it is kept.
+// Kubectl-espalier is a kubectl plugin that solves a file on a cluster, follows runs, and fetches or shows their results.
 package main
 
 import (
@@ -7,39 +7,33 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"os/signal"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"github.com/espalier-ops/espalier/cmd/internal/cli"
 )
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err := newRoot().ExecuteContext(ctx)
-	stop()
-	if err != nil {
-		os.Exit(1)
-	}
-}
-
-func newRoot() *cobra.Command {
-	root := &cobra.Command{
-		Use:          "kubectl-espalier",
-		Annotations:  map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl espalier"},
-		SilenceUsage: true,
-	}
 	forwarded := pflag.NewFlagSet("kubectl", pflag.ContinueOnError)
 	forwarded.StringP("namespace", "n", "", "as for kubectl")
 	forwarded.String("context", "", "as for kubectl")
 	forwarded.String("kubeconfig", "", "as for kubectl")
+	root := newRoot(&cluster{kubectl: kubectlWith(forwarded), notices: os.Stderr})
 	root.PersistentFlags().AddFlagSet(forwarded)
+	os.Exit(cli.Execute(cli.UntilSignal(), root))
+}
 
-	c := &cluster{kubectl: kubectlWith(forwarded), notices: os.Stderr}
-	root.PersistentFlags().StringVar(&c.image, "image", "busybox:1.37", "an image with sleep and cat, for reading a claim")
-	root.AddCommand(newFetch(c))
+func newRoot(c *cluster) *cobra.Command {
+	root := &cobra.Command{
+		Use:         "kubectl-espalier",
+		Long:        "Work with Espalier's resources.\n\n" + cli.ExitCodes,
+		Annotations: map[string]string{cobra.CommandDisplayNameAnnotation: "kubectl espalier"},
+	}
+	root.PersistentFlags().StringVar(&c.image, "image", "busybox:1.37", "an image with sleep, cat and find, for reading a claim")
+	root.AddCommand(newSolve(c), newWait(c), newFetch(c), newView(c), newResults(c))
 	return root
 }
 

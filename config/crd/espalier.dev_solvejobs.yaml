@@ -220,6 +220,10 @@ spec:
                     - required
                     - preferred
                     type: string
+                  timeSliced:
+                    description: TimeSliced accepts a time-sliced card despite MinMemory,
+                      although other pods can then take its memory.
+                    type: boolean
                 type: object
                 x-kubernetes-validations:
                 - message: 'set minMemory or migProfile, not both: a profile fixes
@@ -1357,6 +1361,10 @@ spec:
                     description: EnvHash covers the environment of an evaluator's
                       command. A change restarts even a run that has succeeded.
                     type: string
+                  exitCode:
+                    description: ExitCode is that of the pod which ended the run.
+                    format: int32
+                    type: integer
                   failures:
                     description: Failures counts the failed pods of the run's earlier
                       Jobs.

@@ -137,6 +137,7 @@ func Conclude(r v1alpha1.Resource, pod *corev1.Pod, result podoutput.Result) {
 		unpinPolicy(r) // the wait may outlast it
 		nextAttempt(r, diagnose.Because(diagnose.WaitingForInput, "Waiting for the input: %s", summary.Message))
 	default:
+		attempt.ExitCode = int32(summary.ExitCode)
 		attempt.Unchanged = summary.Unchanged
 		applySummary(r, *summary)
 	}

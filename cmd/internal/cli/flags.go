@@ -68,7 +68,7 @@ var (
 // InTermsOfFlags replaces each field in a message, such as spec.timeLimit, with the flag that sets it.
 func InTermsOfFlags(flags *pflag.FlagSet, message string) string {
 	return specField.ReplaceAllStringFunc(message, func(field string) string {
-		for _, part := range strings.Split(field, ".") {
+		for _, part := range strings.Split(field, ".")[1:] {
 			name := strings.ToLower(wordStart.ReplaceAllString(part, "-$0"))
 			for _, flag := range []string{name, strings.TrimSuffix(name, "-limit")} {
 				if flags.Lookup(flag) != nil {
