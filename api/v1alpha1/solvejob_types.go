@@ -132,6 +132,9 @@ type SolveReport struct {
 	// Engine is the one that ran.
 	// +optional
 	Engine Engine `json:"engine,omitempty"`
+	// AppliedPolicy is set if a MILP was solved with a policy.
+	// +optional
+	AppliedPolicy *AppliedPolicy `json:"appliedPolicy,omitempty"`
 	// PolicyDecisions counts the branchings that the policy's network chose.
 	// +optional
 	PolicyDecisions *int64 `json:"policyDecisions,omitempty"`
@@ -165,6 +168,16 @@ type ModelFailure struct {
 	// ExitCode is what a solve of this model alone would have given.
 	ExitCode int32  `json:"exitCode"`
 	Message  string `json:"message"`
+}
+
+// AppliedPolicy says which policy a solve was given, and what of it took effect.
+type AppliedPolicy struct {
+	// Name is that of the policy's file, and SHA256 its digest.
+	Name   string `json:"name"`
+	SHA256 string `json:"sha256"`
+	// Parts lists those that took effect. The notes say why any other did not.
+	// +optional
+	Parts []string `json:"parts,omitempty"`
 }
 
 // ModelSummary is the size and sense of a MILP.

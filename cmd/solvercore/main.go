@@ -23,6 +23,6 @@ func newRoot() *cobra.Command {
 		Short: "Solve recurring optimisation problems, sooner each time",
 		Long:  "Solve recurring optimisation problems, sooner each time.\n\n" + cli.ExitCodes,
 	}
-	root.AddCommand(newSolve(), newTrain(), newGenerate(), newRun(), newReport(), newVersion(), newWork(), newInstall(), newAMPL())
+	root.AddCommand(newSolve(), newTrain(), newPolicy(), newGenerate(), newRun(), newReport(), newVersion(), newWork(), newInstall(), newAMPL())
 	return root
 }

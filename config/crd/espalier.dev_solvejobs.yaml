@@ -1300,6 +1300,25 @@ spec:
               observedGeneration: -1
             description: SolveJobStatus is the state of a solve.
             properties:
+              appliedPolicy:
+                description: AppliedPolicy is set if a MILP was solved with a policy.
+                properties:
+                  name:
+                    description: Name is that of the policy's file, and SHA256 its
+                      digest.
+                    type: string
+                  parts:
+                    description: Parts lists those that took effect. The notes say
+                      why any other did not.
+                    items:
+                      type: string
+                    type: array
+                  sha256:
+                    type: string
+                required:
+                - name
+                - sha256
+                type: object
               artifacts:
                 description: Artifacts are the result's files.
                 properties:

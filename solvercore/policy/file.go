@@ -1,8 +1,10 @@
 package policy
 
 import (
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -78,6 +80,7 @@ func (r Reader) Decode(name string, data []byte) (*Policy, error) {
 	if err != nil {
 		return nil, input.Errorf("policy %s: %w", name, err)
 	}
+	p.Name, p.SHA256 = path.Base(name), fmt.Sprintf("%x", sha256.Sum256(data))
 	return p, nil
 }
 

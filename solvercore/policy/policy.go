@@ -8,6 +8,7 @@ import (
 	"fmt"
 
 	"github.com/espalier-ops/espalier/solvercore/milp"
+	"github.com/espalier-ops/espalier/solvercore/milp/factor"
 	"github.com/espalier-ops/espalier/solvercore/nn"
 )
 
@@ -24,6 +25,10 @@ type Policy struct {
 	SpeedUp *SpeedUp `json:"speedUp,omitempty"`
 	// TypicalSeconds is the geometric mean of the processor time that those solves took, or 0 if most did not finish.
 	TypicalSeconds float64 `json:"typicalSeconds,omitempty"`
+
+	// Name and SHA256 are those of the file that the policy was read from, if any.
+	Name   string `json:"-"`
+	SHA256 string `json:"-"`
 }
 
 // Part is one thing that a policy has learned.
@@ -59,6 +64,8 @@ type Provenance struct {
 	Seed     int64   `json:"seed"`
 	Samples  int     `json:"samples"`
 	Seconds  float64 `json:"seconds"`
+	// Configuration is the one that won the training's races. A retraining begins with it.
+	Configuration factor.Choice `json:"configuration,omitempty"`
 }
 
 // SpeedUp is a geometric mean of time ratios, with its 95% confidence interval over instances.

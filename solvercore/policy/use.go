@@ -20,7 +20,7 @@ type Use struct {
 	Model *milp.Model
 	// Options are the solve's. Parts set parameters through [Use.SetParams], and root heuristics through [Use.AtRoot].
 	Options *driver.Options
-	// Applied lists the kinds of the parts that took effect.
+	// Applied lists the kinds of the parts that took effect, after [EngineKind] if the policy changed the engine.
 	Applied []string
 	// Notes say why the policy, or a part of it, was not applied. They are complete once the solve has ended.
 	Notes []string
@@ -54,6 +54,9 @@ func (p *Policy) Apply(solver driver.Solver, model *milp.Model, options *driver.
 	use.engine, use.passedOver = leader(solver, p.Engine, model, options)
 	if use.engine != nil {
 		options.Engine = p.Engine
+		if p.Engine != solver.Engines[0].Name() {
+			use.Applied = append(use.Applied, EngineKind)
+		}
 	} else if len(p.Parts) == 0 {
 		use.note("the policy went unused, as %v", use.passedOver)
 	}

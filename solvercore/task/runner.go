@@ -116,7 +116,7 @@ func (r *Runner) solve(ctx context.Context, model *milp.Model, p *policy.Policy,
 		result.Status = milp.MemoryLimit
 	}
 	result.Progress = bounded(result.Progress)
-	run := Run{Run: trial.NewRun(result, history), Findings: map[string][]byte{}}
+	run := Run{Run: trial.NewRun(result, history), Applied: use.Applied, Notes: use.Notes, Findings: map[string][]byte{}}
 	run.Decisions = use.Decisions.Load()
 	for kind, encode := range use.Findings {
 		if run.Findings[kind], err = encode(); err != nil {

@@ -49,6 +49,8 @@ type Record struct {
 // Run is one solve of a record.
 type Run struct {
 	trial.Run
+	// Applied and Notes are those of the policy's [policy.Use].
+	Applied, Notes []string
 	// Findings are what the policy's parts recorded, by their kinds.
 	Findings map[string][]byte
 }

@@ -40,6 +40,10 @@ type Env struct {
 	// Instances is their number. They are in the order of the history, and Latest is the last one's model.
 	Instances int
 	Latest    *milp.Model
+	// Positions has each instance's place in the history, by its ID.
+	Positions map[string]int
+	// Inherited lists the parts of the policy in service, if there is one. A learner may go on from its own kind.
+	Inherited []policy.Part
 	Seed      int64
 	Threads   int
 	// MaxPartBytes is the room for one part in the policy's file.

@@ -23,6 +23,7 @@ import (
 	"github.com/espalier-ops/espalier/solvercore/policy"
 	"github.com/espalier-ops/espalier/solvercore/policy/learn"
 	"github.com/espalier-ops/espalier/solvercore/policy/methods"
+	"github.com/espalier-ops/espalier/solvercore/policy/parts"
 	"github.com/espalier-ops/espalier/solvercore/policy/parts/branching/imitate"
 	"github.com/espalier-ops/espalier/solvercore/policy/parts/settings"
 	"github.com/espalier-ops/espalier/solvercore/policy/parts/start"
@@ -392,5 +393,33 @@ func TestAVersion1CheckpointCarriesOver(t *testing.T) {
 	}
 	if report.Races <= 40 || starts == 0 {
 		t.Errorf("it has %d races, of which %d tried a start from the old solutions", report.Races, starts)
+	}
+}
+
+func TestARetrainingGoesOnFromTheLastPolicy(t *testing.T) {
+	e := effects{"highs": 1, "nodeselection/bfs/stdpriority=999999": -0.7, "branching/inference/priority=99999": -0.8, start.Name: -0.7}
+	last, _ := simulate(t, 5*time.Second, e, 1).run(t)
+	data, err := last.Encode()
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := simulate(t, 5*time.Second, e, 2)
+	if s.options.InService, err = parts.Reader(engines.Auto).Decode("last", data); err != nil {
+		t.Fatal(err)
+	}
+	s.instances.Count += 2
+	s.options.Budget = 2 * time.Minute
+	var raced []*policy.Policy
+	s.submitted = func(submitted task.Task) {
+		if len(submitted.Policies) > 1 {
+			raced = append(raced, submitted.Policies[0])
+		} else if submitted.Instance < 35 {
+			t.Errorf("week %d was solved again for its solution", submitted.Instance)
+		}
+	}
+	s.run(t)
+	// The settings are not in the portfolio, and a start needs solutions.
+	if first := raced[0]; math.Abs(e.of(first)+2.2) > 1e-9 {
+		t.Errorf("the first race began with %v", first.Parts)
 	}
 }

@@ -20,19 +20,56 @@ type archived struct {
 	instance string
 	columns  []int32
 	values   []float64
+	cost     float64
+	// inherited says that it came from an earlier policy.
+	inherited bool
 }
 
-// Add keeps a solution in place of the instance's earlier one. Position is the instance's place in the history.
-func (a *Archive) Add(position int, instance string, model *milp.Model, values []float64) {
-	if a.known == nil {
-		a.known, a.ids = map[int]archived{}, map[string]int32{}
+// Inherit keeps an earlier policy's solutions. Positions has the place in the history of each instance that is still in
+// it, and the others count as older than all. Solutions of format version 1 have no names, and are left out.
+func (a *Archive) Inherit(s Solutions, positions map[string]int) {
+	if s.Shape != nil {
+		return
 	}
-	added := archived{instance: instance}
+	for age, solution := range s.List {
+		position, inHistory := positions[solution.Instance]
+		if !inHistory {
+			position = -1 - age
+		}
+		values := make([]float64, len(s.Names))
+		for k, j := range solution.Nonzero {
+			values[j] = solution.Values[k]
+		}
+		added := archived{instance: solution.Instance, cost: solution.Cost, inherited: true}
+		for j, name := range s.Names {
+			if _, absent := slices.BinarySearch(solution.Absent, int32(j)); !absent {
+				added.columns = append(added.columns, a.id(name))
+				added.values = append(added.values, values[j])
+			}
+		}
+		a.keep(position, added)
+	}
+}
+
+// Add keeps a solution in place of the instance's earlier one, unless that was inherited and is cheaper.
+// Position is the instance's place in the history.
+func (a *Archive) Add(position int, instance string, model *milp.Model, values []float64) {
+	added := archived{instance: instance, cost: model.Sense() * model.Objective(values)}
+	if earlier := a.known[position]; earlier.inherited && earlier.cost <= added.cost {
+		return
+	}
 	for j, column := range model.Columns {
 		if column.Kind.Integral() {
 			added.columns = append(added.columns, a.id(model.ColumnName(j)))
 			added.values = append(added.values, values[j])
 		}
+	}
+	a.keep(position, added)
+}
+
+func (a *Archive) keep(position int, added archived) {
+	if a.known == nil {
+		a.known = map[int]archived{}
 	}
 	a.known[position] = added
 	if len(a.known) > MaxSolutions {
@@ -41,6 +78,9 @@ func (a *Archive) Add(position int, instance string, model *milp.Model, values [
 }
 
 func (a *Archive) id(name string) int32 {
+	if a.ids == nil {
+		a.ids = map[string]int32{}
+	}
 	id, seen := a.ids[name]
 	if !seen {
 		id = int32(len(a.names))
@@ -55,10 +95,20 @@ func (a *Archive) positions() []int { return slices.Sorted(maps.Keys(a.known)) }
 // Len counts the instances.
 func (a *Archive) Len() int { return len(a.known) }
 
-// Wants reports whether a first solution of the instance at a position would add to the archive's number.
+// Wants reports whether a first solution of the instance at a position would add to the archive's number,
+// or is later than all that it has inherited.
 func (a *Archive) Wants(position int) bool {
-	_, has := a.known[position]
-	return !has && len(a.known) < MaxSolutions
+	if _, has := a.known[position]; has {
+		return false
+	}
+	inherited, isLater := false, true
+	for at, known := range a.known {
+		if known.inherited {
+			inherited = true
+			isLater = isLater && position > at
+		}
+	}
+	return len(a.known) < MaxSolutions || inherited && isLater
 }
 
 // Solutions returns the latest solutions that can be encoded in about maxBytes, and always the very latest.
@@ -92,7 +142,7 @@ func (a *Archive) gather(positions []int) Solutions {
 		for k, id := range known.columns {
 			values[places[id]], present[places[id]] = known.values[k], true
 		}
-		solution := Solution{Instance: known.instance}
+		solution := Solution{Instance: known.instance, Cost: known.cost}
 		for j, value := range values {
 			if !present[j] {
 				solution.Absent = append(solution.Absent, int32(j))

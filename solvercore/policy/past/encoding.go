@@ -17,9 +17,10 @@ const maxPlainBytes = 256 << 20
 // stored is the JSON form. Its byte strings are compressed with Zstandard.
 type stored struct {
 	// Names has a zero byte after each name.
-	Names     []byte   `json:"names,omitempty"`
-	Shape     *Shape   `json:"shape,omitempty"`
-	Instances []string `json:"instances"`
+	Names     []byte    `json:"names,omitempty"`
+	Shape     *Shape    `json:"shape,omitempty"`
+	Instances []string  `json:"instances"`
+	Costs     []float64 `json:"costs"`
 	// Values holds varints. For each solution there are its nonzero columns, their values, and its absent columns.
 	// A list of columns is its length, and then the step from each to the next.
 	Values []byte `json:"values"`
@@ -49,6 +50,7 @@ func (s Solutions) MarshalJSON() ([]byte, error) {
 	out := stored{Names: compressor().EncodeAll(names, nil), Shape: s.Shape, Instances: []string{}}
 	for _, solution := range s.List {
 		out.Instances = append(out.Instances, solution.Instance)
+		out.Costs = append(out.Costs, solution.Cost)
 		values = appendColumns(values, solution.Nonzero)
 		for _, value := range solution.Values {
 			values = binary.AppendVarint(values, int64(math.Round(value)))
@@ -94,7 +96,7 @@ func (s *Solutions) UnmarshalJSON(text []byte) error {
 	}
 	names, namesErr := decompressor().DecodeAll(in.Names, nil)
 	values, valuesErr := decompressor().DecodeAll(in.Values, nil)
-	if namesErr != nil || valuesErr != nil || len(in.Instances) > MaxSolutions {
+	if namesErr != nil || valuesErr != nil || len(in.Instances) > MaxSolutions || len(in.Costs) != len(in.Instances) {
 		return errDamaged
 	}
 	*s = Solutions{Shape: in.Shape}
@@ -102,8 +104,8 @@ func (s *Solutions) UnmarshalJSON(text []byte) error {
 		s.Names = strings.Split(string(names[:len(names)-1]), "\x00")
 	}
 	r := varints{rest: values}
-	for _, instance := range in.Instances {
-		solution := Solution{Instance: instance, Nonzero: r.columns(s.columns())}
+	for k, instance := range in.Instances {
+		solution := Solution{Instance: instance, Cost: in.Costs[k], Nonzero: r.columns(s.columns())}
 		for range solution.Nonzero {
 			solution.Values = append(solution.Values, float64(r.next()))
 		}

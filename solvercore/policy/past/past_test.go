@@ -149,3 +149,23 @@ func FuzzValues(f *testing.F) {
 		}
 	})
 }
+
+func TestInheritedSolutionsGiveWayToCheaperAndLaterOnes(t *testing.T) {
+	var first, second Archive
+	for week := range MaxSolutions {
+		first.Add(week, fmt.Sprint("week", week), named("x"), []float64{5})
+	}
+	solutions, _ := throughJSON(t, first.Solutions(math.MaxInt))
+	// The history has since lost all but two of those weeks, and gained one.
+	second.Inherit(solutions, map[string]int{"week30": 0, "week31": 1, "week32": 2})
+	if second.Wants(1) || !second.Wants(2) {
+		t.Error("only the new week needs solving")
+	}
+	second.Add(0, "week30", named("x"), []float64{4})
+	second.Add(1, "week31", named("x"), []float64{6})
+	second.Add(2, "week32", named("x"), []float64{7})
+	list := second.Solutions(math.MaxInt).List
+	if got := fmt.Sprintf("%v %v %v %s", list[0].Values, list[1].Values, list[2].Values, list[len(list)-1].Instance); got != "[7] [5] [4] week1" {
+		t.Errorf("got %s", got)
+	}
+}

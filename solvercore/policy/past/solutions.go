@@ -24,6 +24,8 @@ type Solutions struct {
 type Solution struct {
 	// Instance is the ID of the instance, if that is known.
 	Instance string
+	// Cost is its objective in that instance, negated if that is maximised.
+	Cost float64
 	// Nonzero lists the columns that are not zero, and Values what they are.
 	Nonzero []int32
 	Values  []float64

@@ -22,6 +22,8 @@ type learners struct {
 	solver driver.Solver
 	// engines has a level for each engine that is installed, and takes the family. The first is that of an untrained solve.
 	engines factor.Factor
+	// previous is the configuration of the policy in service, if that is known.
+	previous factor.Choice
 }
 
 func newLearners(method Method, env learn.Env) (*learners, error) {
@@ -73,11 +75,15 @@ func (l *learners) space(stage learn.Stage) tune.Space {
 	for _, learner := range l.list {
 		space = append(space, learner.Factors(stage)...)
 	}
-	return space
+	return space.Favouring(l.previous)
 }
 
 // portfolio lets the engines take turns, so that even a race that is cut short has tried each.
+// A retraining leads with the last winner, which sets a tight cap on the others.
 func (l *learners) portfolio() (portfolio []factor.Choice) {
+	if previous := l.space(learn.Searching).Offered(l.previous); len(previous) > 0 {
+		portfolio = append(portfolio, previous)
+	}
 	var byEngine [][]factor.Choice
 	longest := 0
 	for _, engine := range l.engines.Levels {

@@ -37,6 +37,9 @@ func Train(ctx context.Context, instances Instances, options Options) (_ *policy
 		return nil, learn.Report{}, err
 	}
 	defer func() { err = errors.Join(err, l.close()) }()
+	if options.InService != nil {
+		l.previous = options.InService.TrainedOn.Configuration
+	}
 
 	h := newHistory(instances, l)
 	p := &pipeline{options: options, journal: NewJournal(instances, options), history: h}
@@ -59,10 +62,17 @@ func Train(ctx context.Context, instances Instances, options Options) (_ *policy
 }
 
 func learnerEnv(instances Instances, latest *milp.Model, options Options) learn.Env {
-	return learn.Env{
+	env := learn.Env{
 		Solver: options.Solver, Instances: instances.Count, Seed: options.Seed, Threads: options.Threads,
-		MaxPartBytes: options.maxPartBytes(), Scratch: options.Scratch, Latest: latest,
+		MaxPartBytes: options.maxPartBytes(), Scratch: options.Scratch, Latest: latest, Positions: map[string]int{},
 	}
+	for i := max(instances.Count-maxInstances, 0); i < instances.Count; i++ {
+		env.Positions[instances.id(i)] = i
+	}
+	if options.InService != nil {
+		env.Inherited = options.InService.Parts
+	}
+	return env
 }
 
 // stamp records in a policy where it came from.
@@ -70,7 +80,7 @@ func stamp(p *policy.Policy, instances Instances, options Options, profile polic
 	p.TrainedOn = policy.Provenance{
 		Source: instances.Source, Digest: instances.Digest, Instances: instances.Count, Profile: profile,
 		Method: options.Method.Name, GapLimit: options.GapLimit, Seed: options.Seed,
-		Samples: report.Samples.Total(), Seconds: report.Seconds,
+		Samples: report.Samples.Total(), Seconds: report.Seconds, Configuration: p.TrainedOn.Configuration,
 	}
 	if engine := options.Solver.Engine(p.Engine); engine != nil {
 		p.EngineVersion, _ = engine.Version() // it has been loaded already

@@ -18,6 +18,7 @@ import (
 func conclude(j *judge, report *learn.Report) *policy.Policy {
 	rungs, dropped := j.verdict()
 	learned := j.learners.policy(rungs.top().choice)
+	learned.TrainedOn.Configuration = rungs.top().choice
 	report.Races, report.Gains = len(j.races), map[string]policy.SpeedUp{}
 	for kind, gains := range j.gains() {
 		if speedUp := gains.SpeedUp(); speedUp != nil {

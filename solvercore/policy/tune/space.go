@@ -61,6 +61,29 @@ func (s Space) Withhold(test func(factor.Factor) bool) Space {
 	return held
 }
 
+// Favouring returns the space with the levels of an earlier winner expected to help, by one prior standard deviation.
+// They then stay unless the races speak against them.
+func (s Space) Favouring(winner factor.Choice) Space {
+	favoured := slices.Clone(s)
+	for k, f := range s {
+		if level := winner.Index(f); level > 0 {
+			favoured[k].Levels = slices.Clone(f.Levels)
+			favoured[k].Levels[level].Prior = min(f.Levels[level].Prior, 0) - f.PriorSD
+		}
+	}
+	return favoured
+}
+
+// Offered returns as much of a choice as the space has on offer.
+func (s Space) Offered(choice factor.Choice) factor.Choice {
+	return s.maximise(func(k, level int) float64 {
+		if choice.Index(s[k]) == level {
+			return 1
+		}
+		return -1
+	})
+}
+
 // Under returns the space with one engine alone on offer.
 func (s Space) Under(engine string) Space {
 	only := slices.Clone(s)

@@ -50,6 +50,7 @@ func runMILP(ctx context.Context, r request, model *milp.Model, start []float64,
 	use := &policy.Use{}
 	if r.policy != nil {
 		use = r.policy.Apply(solverFor(r.spec), model, &options)
+		describePolicy(r, use.Applied)
 	}
 	result, err := solverFor(r.spec).Solve(ctx, model, options)
 	for _, note := range use.Notes {

@@ -32,6 +32,9 @@ const (
 	idLength = 12
 )
 
+// noter tells the user something.
+type noter func(format string, args ...any)
+
 func generatedInstances(env kind.Env, source *v1alpha1.Source) (train.Instances, error) {
 	series := source.Generate
 	if _, err := problem.FirstGenerated(env.Inputs, instancesField, source); err != nil {
@@ -48,31 +51,31 @@ func generatedInstances(env kind.Env, source *v1alpha1.Source) (train.Instances,
 }
 
 // storedInstances takes the files of each source in the order of their names, which stands for time.
-func storedInstances(ctx context.Context, env kind.Env, sources []*v1alpha1.Source) (train.Instances, error) {
+func storedInstances(ctx context.Context, in *inputs.Inputs, field string, sources []*v1alpha1.Source, note noter) (train.Instances, error) {
 	var (
 		files   []inputs.Model
 		skipped []string
 	)
 	for _, source := range sources {
-		models, others, err := env.Inputs.Models(ctx, instancesField, source)
+		models, others, err := in.Models(ctx, field, source)
 		if err != nil {
 			return train.Instances{}, err
 		}
 		files = append(files, models...)
 		skipped = append(skipped, others...)
 	}
-	files, foreign, err := readable(ctx, distinct(env, files))
+	files, foreign, err := readable(ctx, distinct(files, note))
 	if err != nil {
 		return train.Instances{}, err
 	}
 	if skipped = append(skipped, foreign...); skipped != nil {
-		env.Status.Note("%s", inputs.SkippedNote(skipped))
+		note("%s", inputs.SkippedNote(skipped))
 	}
 	instances := train.Instances{
-		Count: len(files), Source: redact.Addresses(sources[0].URI), Digest: env.Inputs.Digest(),
+		Count: len(files), Source: redact.Addresses(sources[0].URI), Digest: in.Digest(),
 		Load:     func(i int) (task.Instance, error) { return asInstance(problem.Read(files[i].File, plan.Options{})) },
 		ID:       func(i int) string { return files[i].SHA256[:idLength] },
-		Solution: givenSolutions(env, files),
+		Solution: givenSolutions(files, note),
 	}
 	for i, file := range files {
 		if file.Solution != nil {
@@ -83,7 +86,7 @@ func storedInstances(ctx context.Context, env kind.Env, sources []*v1alpha1.Sour
 }
 
 // distinct leaves out repeats, since a copy of the instance that a policy is timed on would flatter it.
-func distinct(env kind.Env, files []inputs.Model) []inputs.Model {
+func distinct(files []inputs.Model, note noter) []inputs.Model {
 	var kept []inputs.Model
 	places := map[string]int{}
 	for _, file := range files {
@@ -95,7 +98,7 @@ func distinct(env kind.Env, files []inputs.Model) []inputs.Model {
 		kept = append(kept, file)
 	}
 	if len(kept) < len(files) {
-		env.Status.Note("%d of the %d files repeat another, and were left out", len(files)-len(kept), len(files))
+		note("%d of the %d files repeat another, and were left out", len(files)-len(kept), len(files))
 	}
 	return kept
 }
@@ -133,13 +136,13 @@ func readable(ctx context.Context, files []inputs.Model) (models []inputs.Model,
 }
 
 // givenSolutions reads the solutions beside the models. The first that is of no use gets a note.
-func givenSolutions(env kind.Env, files []inputs.Model) func(int, *milp.Model) []float64 {
+func givenSolutions(files []inputs.Model, note noter) func(int, *milp.Model) []float64 {
 	noted := false
 	return func(i int, model *milp.Model) []float64 {
 		file := *files[i].Solution
 		values, err := inputs.Read(file, func(text io.Reader) ([]float64, error) { return readSolution(model, text, file.Name) })
 		if err != nil && !noted {
-			env.Status.Note("a solution in the history went unused: %v", err)
+			note("a solution in the history went unused: %v", err)
 			noted = true
 		}
 		return values

@@ -48,7 +48,7 @@ func (j *job) Load(ctx context.Context) (err error) {
 	for _, uri := range j.moreInstances {
 		sources = append(sources, &v1alpha1.Source{URI: uri})
 	}
-	j.instances, err = storedInstances(ctx, j.env, sources)
+	j.instances, err = storedInstances(ctx, j.env.Inputs, instancesField, sources, j.env.Status.Note)
 	return err
 }
 

@@ -3,6 +3,7 @@ package decomposition
 import (
 	"cmp"
 	"encoding/json"
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -54,7 +55,15 @@ var _ learn.Collector = (*learner)(nil)
 
 // NewLearner implements [learn.Learnable].
 func (Kind) NewLearner(env learn.Env) (learn.Learner, error) {
-	return &learner{env: env, hasBlocks: decompose.Find(env.Latest) != nil}, nil
+	l := &learner{env: env, hasBlocks: decompose.Find(env.Latest) != nil}
+	for _, part := range env.Inherited {
+		if earlier, ok := part.(*Part); ok {
+			l.archive.Inherit(earlier.Past, env.Positions)
+			// They serve until a solve has found its own.
+			l.findings = append(l.findings, finding{Multipliers: earlier.Multipliers, gap: math.MaxFloat64})
+		}
+	}
+	return l, nil
 }
 
 // Factor says whether a model is decomposed.

@@ -55,6 +55,12 @@ var (
 // NewLearner implements [learn.Learnable].
 func (Kind) NewLearner(env learn.Env) (learn.Learner, error) {
 	l := &learner{env: env}
+	for _, part := range env.Inherited {
+		if earlier, ok := part.(*Part); ok {
+			l.archive.Inherit(earlier.Past, env.Positions)
+			l.stale = true
+		}
+	}
 	for _, engine := range env.Solver.Engines {
 		f := factor.Of(afterStart, 0.25)
 		f.Part, f.Engine = Name, engine.Name()
