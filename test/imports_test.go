@@ -24,6 +24,9 @@ func TestImportsPointOneWay(t *testing.T) {
 		{`^solvercore/(run/solve|report|policy|policy/parts)$`, `^$`, `^solvercore/(task|policy/(train|tune|methods))\b|/imitate$`},
 		{`^solvercore/(task|policy(/(train|tune|trial|learn|past))?)$`, `^$`, `^solvercore/(policy/(parts|methods)|milp/(scip|highs|engines))\b`},
 		{`^solvercore/milp\b`, `^$`, `^solvercore/(policy|task)\b`},
+		// The driver and the algorithms over it know no engine, and an engine knows no other.
+		{`^solvercore/milp\b`, `^solvercore/milp/(engines|scip|highs)$`, `^solvercore/milp/(engines|scip|highs|internal/binding)$`},
+		{`^solvercore/milp/(scip|highs)$`, `^$`, `^solvercore/milp/(engines|scip|highs|lns|decompose|conflict)$`},
 		{`^(controllers|gpuagent|cmd/manager|cmd/gpu-agent)\b`, `^$`, `^solvercore/`},
 		{`^solvercore/(space|pareto)\b`, `^$`, `^solvercore/(evaluate|optimize|batch)\b`},
 		{`^solvercore/(evaluate|batch)\b`, `^$`, `^solvercore/optimize\b`},

@@ -79,7 +79,7 @@ func columnHazard(column milp.Column) error {
 	switch cost, bound := math.Abs(column.Cost), nearestToZero(column.Lower, column.Upper); {
 	case cost >= maxCost || cost < minCost && matters(cost, column):
 		return fmt.Errorf("costs %g", column.Cost)
-	case math.Abs(bound) >= maxDistance:
+	case math.Abs(bound) >= maxReach: // a relative tolerance is a whole unit there
 		return fmt.Errorf("has the bound %g", bound)
 	}
 	return nil
