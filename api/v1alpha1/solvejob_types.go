@@ -46,6 +46,10 @@ const (
 	EngineJobShop Engine = "jobshop"
 )
 
+// Parameter is a parameter's value as in the engine's own settings file. In YAML, quote a number or a switch.
+// +kubebuilder:validation:MaxLength=100
+type Parameter string
+
 // SolveJobSpec describes a solve.
 // +kubebuilder:validation:XValidation:rule="!(has(self.policy) && has(self.policyRef))",message="set policy or policyRef, not both"
 // +kubebuilder:validation:XValidation:rule="(!has(self.gpu) || (has(self.gpu.need) && self.gpu.need == 'preferred')) && !(has(self.pod) && has(self.pod.resources) && has(self.pod.resources.limits) && self.pod.resources.limits.exists(name, name.startsWith('nvidia.com/')))",message="a solve cannot use a GPU: remove the request, or set gpu.need to preferred, which reserves none"
@@ -66,6 +70,10 @@ type SolveJobSpec struct {
 	// GapLimit stops the solve at this relative gap: 0.008 is 0.8%.
 	// +optional
 	GapLimit Gap `json:"gapLimit,omitempty"`
+	// AbsoluteGap stops the solve once the objective is this close to the bound.
+	// +kubebuilder:validation:Minimum=0
+	// +optional
+	AbsoluteGap float64 `json:"absoluteGap,omitempty"`
 	// +kubebuilder:validation:Minimum=1
 	// +optional
 	NodeLimit int64 `json:"nodeLimit,omitempty"`
@@ -84,6 +92,16 @@ type SolveJobSpec struct {
 	// +kubebuilder:validation:Maximum=2147483647
 	// +optional
 	Seed int64 `json:"seed,omitempty"`
+	// Exact asks for a MILP's proof in rational arithmetic, which is otherwise used only where floating point cannot be trusted.
+	// +optional
+	Exact bool `json:"exact,omitempty"`
+	// Parameters are SCIP's or HiGHS's, by their own names, and choose that engine. One that could weaken a proof is refused.
+	// +kubebuilder:validation:MaxProperties=200
+	// +optional
+	Parameters map[string]Parameter `json:"parameters,omitempty"`
+	// Log keeps the MILP engines' own logs with the result, as engine.log.
+	// +optional
+	Log bool `json:"log,omitempty"`
 	// Schedule says when to look at the model again, and to solve what is new or changed. A local run ignores it.
 	// +optional
 	Schedule Schedule `json:"schedule,omitempty"`
@@ -122,7 +140,11 @@ type SolveReport struct {
 	Nodes *int64 `json:"nodes,omitempty"`
 	// +optional
 	Seconds *float64 `json:"seconds,omitempty"`
-	// Conflict names what cannot hold together in an infeasible model: for a job shop, deadlines and fixed starts.
+	// Exact says that the result and the bound were proved in rational arithmetic.
+	// +optional
+	Exact bool `json:"exact,omitempty"`
+	// Conflict names what cannot hold together in an infeasible model: rows and bounds, or a job shop's deadlines and
+	// fixed starts. It has the first 100.
 	// +optional
 	Conflict   []string `json:"conflict,omitempty"`
 	ShopReport `json:",inline"`

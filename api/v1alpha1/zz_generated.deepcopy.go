@@ -1684,6 +1684,13 @@ func (in *SolveJobSpec) DeepCopyInto(out *SolveJobSpec) {
 		*out = new(Quantity)
 		(*in).DeepCopyInto(*out)
 	}
+	if in.Parameters != nil {
+		in, out := &in.Parameters, &out.Parameters
+		*out = make(map[string]Parameter, len(*in))
+		for key, val := range *in {
+			(*out)[key] = val
+		}
+	}
 	if in.History != nil {
 		in, out := &in.History, &out.History
 		*out = new(Output)

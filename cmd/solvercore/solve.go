@@ -13,6 +13,7 @@ type solveFlags struct {
 	single
 	cli.SolveFlags
 	options run.Options
+	log     string
 }
 
 func newSolve() *cobra.Command {
@@ -34,6 +35,7 @@ func newSolve() *cobra.Command {
 	flags := cmd.Flags()
 	f.Add(flags)
 	flags.StringVar(&f.copyTo, "solution", "", "write the solution to this `FILE`; its ending chooses .csv, .json or, for a schedule, .xlsx")
+	flags.StringVar(&f.log, "log", "", "write the MILP engines' own logs to this `FILE`, or with - to standard error")
 	flags.BoolVar(&f.options.Afresh, "fresh", false, "do not go on from the stored work of an earlier solve")
 	f.addFlags(cmd)
 	return cmd
@@ -42,6 +44,14 @@ func newSolve() *cobra.Command {
 func (f *solveFlags) solve(cmd *cobra.Command) (err error) {
 	if err := f.complete(cmd, &f.Job); err != nil {
 		return err
+	}
+	if f.log != "" {
+		log, closeLog, err := cli.OpenLog(f.log, cmd.ErrOrStderr(), &f.Job, f.copyTo, f.options.MoreInstances...)
+		if err != nil {
+			return err
+		}
+		defer closeLog() //nolint:errcheck // the answer does not depend on it
+		f.options.EngineLog = log
 	}
 	var solution *cli.SolutionFile
 	if f.copyTo != "" {

@@ -32,18 +32,19 @@ func newAttempt(resource v1alpha1.Resource, options Options) *attempt {
 		options.Announce = func(string) {}
 	}
 	return &attempt{resource: resource, options: options, env: kind.Env{
-		Inputs:   &inputs.Inputs{Site: options.Site},
-		Status:   kind.NewStatus(resource),
-		Announce: options.Announce,
-		Started:  time.Now(),
-		Policy:   options.Policy,
-		Fresh:    options.Fresh,
-		Room:     options.Room,
-		Shard:    options.Shard,
-		RunHash:  runHash,
-		Afresh:   options.Afresh,
-		Deliver:  options.Deliver,
-		Carried:  options.Carried,
+		Inputs:    &inputs.Inputs{Site: options.Site},
+		Status:    kind.NewStatus(resource),
+		Announce:  options.Announce,
+		Started:   time.Now(),
+		Policy:    options.Policy,
+		Fresh:     options.Fresh,
+		Room:      options.Room,
+		Shard:     options.Shard,
+		RunHash:   runHash,
+		Afresh:    options.Afresh,
+		Deliver:   options.Deliver,
+		EngineLog: options.EngineLog,
+		Carried:   options.Carried,
 	}}
 }
 

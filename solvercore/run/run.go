@@ -7,6 +7,7 @@ package run
 import (
 	"context"
 	"fmt"
+	"io"
 	"time"
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
@@ -41,6 +42,8 @@ type Options struct {
 	Afresh bool
 	// Deliver is [kind.Env.Deliver].
 	Deliver func(files map[string][]byte)
+	// EngineLog is [kind.Env.EngineLog].
+	EngineLog io.Writer
 	// MoreInstances are URIs that add to a TrainJob's instances, for a command line that lists files.
 	MoreInstances []string
 	// Announce, if set, takes the lines that should be seen at once, such as what was read.

@@ -70,6 +70,14 @@ func TestTheFirstReleasesResultsAreReusedUnlessTheyMayBeWrong(t *testing.T) {
 	}
 }
 
+func TestTheFirstReleasesFalseProofIsNotReused(t *testing.T) {
+	inFirstRelease(t)
+	// That release stored Optimal with the objective -41.5.
+	if got := runFile(t, "false-proof.yaml", run.Execute)["big-m"]; !strings.Contains(got.Message, "objective -46.5,") {
+		t.Errorf("got %q, with the notes %q", got.Message, got.Notes)
+	}
+}
+
 func TestTheFirstReleasesCheckpointIsResumed(t *testing.T) {
 	inFirstRelease(t)
 	var stored struct {

@@ -70,6 +70,11 @@ spec:
           spec:
             description: SolveJobSpec describes a solve.
             properties:
+              absoluteGap:
+                description: AbsoluteGap stops the solve once the objective is this
+                  close to the bound.
+                minimum: 0
+                type: number
               calendar:
                 description: Calendar is the table of shifts and downtime.
                 properties:
@@ -174,6 +179,10 @@ spec:
                 - highs
                 - jobshop
                 type: string
+              exact:
+                description: Exact asks for a MILP's proof in rational arithmetic,
+                  which is otherwise used only where floating point cannot be trusted.
+                type: boolean
               gapLimit:
                 description: 'GapLimit stops the solve at this relative gap: 0.008
                   is 0.8%.'
@@ -263,6 +272,10 @@ spec:
                 maximum: 10000
                 minimum: 1
                 type: integer
+              log:
+                description: Log keeps the MILP engines' own logs with the result,
+                  as engine.log.
+                type: boolean
               memoryLimit:
                 description: |-
                   MemoryLimit stops the solve and keeps its incumbent. It is for the whole process, and defaults to
@@ -385,6 +398,16 @@ spec:
                       rule: '!self.startsWith(''http://'') && !self.startsWith(''https://'')'
                 required:
                 - uri
+                type: object
+              parameters:
+                additionalProperties:
+                  description: Parameter is a parameter's value as in the engine's
+                    own settings file. In YAML, quote a number or a switch.
+                  maxLength: 100
+                  type: string
+                description: Parameters are SCIP's or HiGHS's, by their own names,
+                  and choose that engine. One that could weaken a proof is refused.
+                maxProperties: 200
                 type: object
               pod:
                 description: |-
@@ -1511,8 +1534,9 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               conflict:
-                description: 'Conflict names what cannot hold together in an infeasible
-                  model: for a job shop, deadlines and fixed starts.'
+                description: |-
+                  Conflict names what cannot hold together in an infeasible model: rows and bounds, or a job shop's deadlines and
+                  fixed starts. It has the first 100.
                 items:
                   type: string
                 type: array
@@ -1524,6 +1548,10 @@ spec:
                 - highs
                 - jobshop
                 type: string
+              exact:
+                description: Exact says that the result and the bound were proved
+                  in rational arithmetic.
+                type: boolean
               folder:
                 description: Folder is the resource's own folder in its store, on
                   a cluster. It holds the work and the results of every run.

@@ -20,6 +20,7 @@ type SolveFlags struct {
 	Job v1alpha1.SolveJob
 
 	policy, warmStart, memoryLimit string
+	parameters                     []string
 	shop                           shopFlags
 }
 
@@ -30,11 +31,14 @@ func (f *SolveFlags) Add(flags *pflag.FlagSet) {
 	flags.StringVar((*string)(&spec.Engine), "engine", "auto", "auto, scip, highs or jobshop")
 	flags.Var((*Duration)(&spec.TimeLimit), "time-limit", "stop after this wall-clock time, such as 60s or 2h; a bare number is seconds")
 	flags.Var((*Gap)(&spec.GapLimit), "gap", "stop at this relative gap, such as 0.008 or 0.8%")
+	flags.Float64Var(&spec.AbsoluteGap, "abs-gap", 0, "stop once the objective is this close to the bound")
 	flags.Int64Var(&spec.NodeLimit, "node-limit", 0, "stop after this many nodes")
 	flags.StringVar(&f.memoryLimit, "memory-limit", "", "stop at this much memory, such as 4Gi")
 	flags.Int32Var(&spec.Threads, "threads", 0, "threads to use (default: all cores); with 1, a solve is repeatable")
 	flags.Int64Var(&spec.Seed, "seed", 0, "random seed")
 	flags.StringVar(&f.warmStart, "warm-start", "", "start from the solution or schedule in this `FILE`")
+	flags.BoolVar(&spec.Exact, "exact", false, "prove a MILP's answer in rational arithmetic")
+	flags.StringArrayVar(&f.parameters, "set", nil, "set a parameter of SCIP or HiGHS, as `NAME=VALUE`; may be repeated")
 	f.shop.add(flags, &spec.ShopSpec)
 }
 
@@ -47,6 +51,16 @@ func (f *SolveFlags) Complete(model string) error {
 	}
 	if f.warmStart != "" {
 		spec.WarmStart = &v1alpha1.Source{URI: f.warmStart}
+	}
+	for _, assignment := range f.parameters {
+		name, value, found := strings.Cut(assignment, "=")
+		if !found {
+			return input.Errorf("--set: %q is not NAME=VALUE", assignment)
+		}
+		if spec.Parameters == nil {
+			spec.Parameters = map[string]v1alpha1.Parameter{}
+		}
+		spec.Parameters[strings.TrimSpace(name)] = v1alpha1.Parameter(strings.TrimSpace(value))
 	}
 	f.shop.complete(&spec.ShopSpec)
 	if f.memoryLimit != "" {

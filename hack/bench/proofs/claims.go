@@ -15,7 +15,10 @@ import (
 	"github.com/espalier-ops/espalier/solvercore/milp/milptest"
 )
 
-const answeredTarget = 0.99
+const (
+	answeredTarget = 0.99
+	slow           = 500 * time.Millisecond // far more than any of these tiny models should take
+)
 
 // variant is a way to solve that must not change the answer.
 type variant struct {
@@ -101,6 +104,9 @@ func checkClaims(ctx context.Context) error {
 			wrong := truth.Contradicts(model, result)
 			if wrong || !isAnswer(result) {
 				log.Printf("seed %d (%s) with %s: false %v: got %+v, and the truth is %+v", seed, model.Name, v.name, wrong, result.Outcome, truth)
+			}
+			if result.CPU > slow {
+				log.Printf("seed %d (%s) with %s took %v", seed, model.Name, v.name, result.CPU)
 			}
 			total.add(result, wrong)
 			byKind[model.Name].add(result, wrong)

@@ -15,6 +15,9 @@ func safeguarded(model *milp.Model, params driver.Params) driver.Params {
 	if hasLargeKnapsack(model) {
 		safe["constraints/knapsack/dualpresolving"] = "false"
 	}
+	if hasLargeIntegerTerm(model) {
+		safe["constraints/linear/rangedrowpropagation"] = "false"
+	}
 	if safe["lp/solvefreq"] == "-1" && needsLP(model) {
 		delete(safe, "lp/solvefreq")
 	}
@@ -40,6 +43,17 @@ func hasLargeKnapsack(model *milp.Model) bool {
 		}
 		// Rows of unit weights are not knapsacks to SCIP, however long.
 		if weight > items && items*weight*scale > maxCells {
+			return true
+		}
+	}
+	return false
+}
+
+// hasLargeIntegerTerm reports whether propagating a row may count through billions of values, which nothing interrupts.
+func hasLargeIntegerTerm(model *milp.Model) bool {
+	const large = 1e6
+	for k, j := range model.Index {
+		if math.Abs(model.Value[k]) >= large && model.Columns[j].Kind.Integral() {
 			return true
 		}
 	}

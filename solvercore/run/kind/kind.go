@@ -4,6 +4,7 @@ package kind
 import (
 	"context"
 	"errors"
+	"io"
 	"io/fs"
 	"time"
 
@@ -62,6 +63,8 @@ type Env struct {
 	// Deliver, if set, takes the files of the answer by name, as soon as there is one and whether or not they can be stored.
 	// It may be called again with a better answer.
 	Deliver func(files map[string][]byte)
+	// EngineLog, if set, takes the MILP engines' own logs as they come.
+	EngineLog io.Writer
 	// Carried is set in a pod whose output does not outlive it.
 	Carried Carried
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/espalier-ops/espalier/api/v1alpha1"
 	"github.com/espalier-ops/espalier/solvercore/jobshop/plan"
 	"github.com/espalier-ops/espalier/solvercore/milp"
+	"github.com/espalier-ops/espalier/solvercore/milp/reformulate"
 	"github.com/espalier-ops/espalier/solvercore/run/problem"
 	"github.com/espalier-ops/espalier/solvercore/run/results"
 )
@@ -65,6 +66,9 @@ func distrust(p problem.Problem, solution []byte, objective *float64) string {
 func distrustMILP(model *milp.Model) string {
 	if len(model.Notes) > 0 {
 		return "the file is one that readers take in different ways"
+	}
+	if hazard := reformulate.Hazard(model); hazard != nil {
+		return fmt.Sprintf("floating point cannot be trusted with its proof, as %v", hazard)
 	}
 	return ""
 }

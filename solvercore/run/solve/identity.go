@@ -9,7 +9,7 @@ import (
 
 // settingsHash is the run hash without the limits. Runs that share it differ only in how far they get.
 func settingsHash(spec v1alpha1.SolveJobSpec) string {
-	spec.TimeLimit, spec.GapLimit, spec.NodeLimit, spec.MemoryLimit = "", 0, 0, nil
+	spec.TimeLimit, spec.GapLimit, spec.AbsoluteGap, spec.NodeLimit, spec.MemoryLimit = "", 0, 0, 0, nil
 	return v1alpha1.RunHash(&v1alpha1.SolveJob{Spec: spec})
 }
 
@@ -18,6 +18,7 @@ func settingsHash(spec v1alpha1.SolveJobSpec) string {
 func problemHash(spec v1alpha1.SolveJobSpec, modelDigest string, shared common) string {
 	spec.Model, spec.WarmStart = v1alpha1.Source{}, nil // their contents count, and not their addresses
 	spec.PolicyUse, spec.Engine, spec.Seed = v1alpha1.PolicyUse{}, "", 0
+	spec.Parameters, spec.Log = nil, false
 	return hashOf(settingsHash(spec), modelDigest, shared.digests)
 }
 

@@ -30,23 +30,41 @@ func solveMILP(ctx context.Context, r request, model *milp.Model) (answer, error
 	if err != nil {
 		return answer{}, err
 	}
+	var log *keptLog
+	if r.spec.Log {
+		log = keepLog(&r)
+	}
 	result, err := runMILP(ctx, r, model, start, milpExchange(r, model))
 	if err != nil {
 		return answer{}, err
 	}
-	return milpAnswer(model, result)
+	if result.Status == milp.Infeasible {
+		result.Conflict = explainInfeasible(ctx, r, model, result.Elapsed)
+	}
+	found, err := milpAnswer(model, result)
+	if log != nil {
+		found.extras = append(found.extras, answerFile{LogFile, log.text.Bytes()})
+	}
+	return found, err
 }
 
 // exchange converts between a MILP's values and the solutions of the user's own problem.
 type exchange struct {
 	incumbent func(values []float64)
 	decode    func(text []byte) ([]float64, error)
+	// duals says that the rows are the user's own, so that their duals mean something.
+	duals bool
 }
 
 // runMILP runs the MILP engine under the request's policy. A job shop's Manne model comes through here too.
 func runMILP(ctx context.Context, r request, model *milp.Model, start []float64, solutions exchange) (milp.Result, error) {
 	options := driver.Options{Limits: r.limits(), Threads: kind.Threads(r.spec.Threads), Seed: r.spec.Seed, Start: start, Progress: r.observe}
 	options.Incumbent, options.Offers = solutions.incumbent, decodeOffers(ctx, r.offers, solutions.decode)
+	options.Exact, options.Duals, options.Log = r.spec.Exact, solutions.duals, r.engineLog
+	options.UserParams = driver.Params{}
+	for name, value := range r.spec.Parameters {
+		options.UserParams[name] = string(value)
+	}
 	use := &policy.Use{}
 	if r.policy != nil {
 		use = r.policy.Apply(solverFor(r.spec), model, &options)
@@ -57,7 +75,7 @@ func runMILP(ctx context.Context, r request, model *milp.Model, start []float64,
 		r.note("%s", note)
 	}
 	r.update(func(figures *v1alpha1.SolveReport) {
-		figures.Engine = v1alpha1.Engine(result.Engine)
+		figures.Engine, figures.Exact = v1alpha1.Engine(result.Engine), result.Exact
 		if options.NewBrancher != nil {
 			figures.PolicyDecisions = new(use.Decisions.Load())
 		}

@@ -149,7 +149,7 @@ func (m *modelJob) finish(ctx context.Context, keeper *keeper, found answer) (an
 
 // limits counts the time and memory that fetching and reading have taken.
 func (m *modelJob) limits() milp.Limits {
-	limits := milp.Limits{Gap: m.spec.GapLimit, Nodes: m.spec.NodeLimit, MemoryBytes: memory.Free(memoryLimit(m.spec))}
+	limits := milp.Limits{Gap: m.spec.GapLimit, AbsoluteGap: m.spec.AbsoluteGap, Nodes: m.spec.NodeLimit, MemoryBytes: memory.Free(memoryLimit(m.spec))}
 	if limit := m.spec.TimeLimit.Or(0); limit > 0 {
 		limits.Time = max(time.Millisecond, limit-time.Since(m.env.Started))
 	}

@@ -2,6 +2,7 @@ package solve
 
 import (
 	"context"
+	"io"
 	"maps"
 	"slices"
 
@@ -28,6 +29,8 @@ type request struct {
 	offers <-chan []byte
 	// update sets figures that only the engine's side knows.
 	update func(func(*v1alpha1.SolveReport))
+	// engineLog, if set, takes the MILP engines' own logs.
+	engineLog io.Writer
 	// announce shows a line at once.
 	announce func(line string)
 	// note tells the user something that the figures do not.

@@ -116,14 +116,12 @@ func solveNatively(ctx context.Context, r request, p *plan.Plan, start jobshop.S
 }
 
 func reportConflict(r request, p *plan.Plan, conflict *engine.Conflict) {
-	const maxListed = 100 // which a status has room for
 	lines := p.DescribeConflict(conflict.Deadlines, conflict.Fixed)
 	if len(lines) == 0 {
 		r.note("the calendars leave too little open time for the work")
 		return
 	}
-	listed := lines[:min(len(lines), maxListed)]
-	r.update(func(figures *v1alpha1.SolveReport) { figures.Conflict = listed })
+	listConflict(r, lines)
 	r.note("no schedule meets all of: %s", strings.Join(lines, "; "))
 	if !conflict.Smallest {
 		r.note("the search for a smaller set that clashes was cut short")

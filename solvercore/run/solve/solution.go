@@ -89,6 +89,7 @@ func milpExchange(r request, model *milp.Model) exchange {
 			})
 		},
 		decode: func(text []byte) ([]float64, error) { return decodeSolution(model, text) },
+		duals:  true,
 	}
 }
 

@@ -51,7 +51,7 @@ func (m *modelJob) runEngine(ctx context.Context, known *best, start *store.File
 	var gate gate
 	defer gate.close()
 	r := request{
-		spec: m.spec, policy: m.policy, warmStart: start, limits: m.limits, offers: known.offers,
+		spec: m.spec, policy: m.policy, warmStart: start, limits: m.limits, offers: known.offers, engineLog: m.env.EngineLog,
 		observe:   func(own milp.Progress) { gate.pass(func() { m.progress.observe(known.observe(own)) }) },
 		incumbent: func(objective float64, encode encoder) { gate.pass(func() { known.improve(objective, encode) }) },
 		update:    func(change func(*v1alpha1.SolveReport)) { gate.pass(func() { m.progress.update(change) }) },
