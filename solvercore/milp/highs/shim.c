@@ -89,6 +89,7 @@ static void on_event(int event, const char* message, const HighsCallbackDataOut*
 Figures esp_highs_run(void* highs, uintptr_t owner, bool imports, bool logs) {
   lib.setCallback(highs, on_event, (void*)owner);
   if (logs) lib.startCallback(highs, ESP_CallbackLogging);
+  lib.setBoolOptionValue(highs, "log_to_console", false);
   lib.setBoolOptionValue(highs, "output_flag", logs);
   lib.startCallback(highs, ESP_CallbackSimplexInterrupt);
   lib.startCallback(highs, ESP_CallbackIpmInterrupt);
