@@ -77,10 +77,16 @@ func TestAnAbsoluteGapEndsASolve(t *testing.T) {
 
 func TestAKnapsackWithLargeWeightsKeepsToItsMemory(t *testing.T) {
 	needSCIP(t)
-	cmd := newSession(t).command("solve", misleadingModel("memory.lp"), "--memory-limit", "100Mi", "--json")
-	got := decode(t, string(must(cmd.Output())))
-	peak := cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss >> 10
-	if got["result"] != "Optimal" || got["objective"] != 352.0 || peak > 100 {
-		t.Errorf("got %v, with a peak of %d MiB", got, peak)
+	s := newSession(t)
+	// A process's peak also counts the mapped code of the program and both engines, which is what version needs.
+	peakMiB := func(args ...string) (int64, []byte) {
+		cmd := s.command(args...)
+		output := must(cmd.Output())
+		return cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss >> 10, output
+	}
+	code, _ := peakMiB("version")
+	peak, output := peakMiB("solve", misleadingModel("memory.lp"), "--memory-limit", "100Mi", "--json")
+	if got := decode(t, string(output)); got["result"] != "Optimal" || got["objective"] != 352.0 || peak-code > 100 {
+		t.Errorf("got %v, with a peak of %d MiB, of which %d is code", got, peak, code)
 	}
 }

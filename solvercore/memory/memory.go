@@ -35,12 +35,13 @@ var Default = sync.OnceValue(func() int64 {
 	return int64(limit)
 })
 
-// Resident is the process's resident memory in bytes. It is 0 where the system does not say.
+// Resident is the process's resident memory in bytes, less the mapped files of the program and its libraries, which the kernel
+// can drop and read again. It is 0 where the system does not say.
 func Resident() int64 {
 	text, _ := os.ReadFile("/proc/self/statm")
-	var size, pages int64
-	_, _ = fmt.Sscan(string(text), &size, &pages)
-	return pages * int64(os.Getpagesize())
+	var size, pages, mapped int64
+	_, _ = fmt.Sscan(string(text), &size, &pages, &mapped)
+	return (pages - mapped) * int64(os.Getpagesize())
 }
 
 // Free is what a limit leaves for an engine that counts only its own memory. With no limit it is 0, and otherwise at least 1.

@@ -34,8 +34,8 @@ func readText(t *testing.T, name string) string {
 	return string(data)
 }
 
-// runFile returns each resource's summary by name.
-func runFile(t *testing.T, name string, runner run.Runner) map[string]wire.Summary {
+// runStored returns each resource's summary by name.
+func runStored(t *testing.T, name string, runner run.Runner) map[string]wire.Summary {
 	t.Helper()
 	manifests, err := run.ReadManifests([]string{name})
 	if err != nil {
@@ -52,7 +52,7 @@ func runFile(t *testing.T, name string, runner run.Runner) map[string]wire.Summa
 
 func TestTheFirstReleasesResultsAreReusedUnlessTheyMayBeWrong(t *testing.T) {
 	inFirstRelease(t)
-	got := runFile(t, "finished.yaml", run.Execute)
+	got := runStored(t, "finished.yaml", run.Execute)
 	for _, name := range []string{"plan", "shop", "sweep"} {
 		if !got[name].Unchanged || got[name].ExitCode != wire.ExitDone {
 			t.Fatalf("%s gave %+v", name, got[name])
@@ -65,7 +65,7 @@ func TestTheFirstReleasesResultsAreReusedUnlessTheyMayBeWrong(t *testing.T) {
 	if misread := got["misread"]; !strings.Contains(misread.Message, "objective 45,") || !strings.Contains(fmt.Sprint(misread.Notes), "not reused") {
 		t.Errorf("the misread model gave %q, with the notes %q", misread.Message, misread.Notes)
 	}
-	if again := runFile(t, "finished.yaml", run.Execute)["misread"]; !again.Unchanged {
+	if again := runStored(t, "finished.yaml", run.Execute)["misread"]; !again.Unchanged {
 		t.Errorf("the new result was not reused: %+v", again)
 	}
 }
@@ -73,7 +73,7 @@ func TestTheFirstReleasesResultsAreReusedUnlessTheyMayBeWrong(t *testing.T) {
 func TestTheFirstReleasesFalseProofIsNotReused(t *testing.T) {
 	inFirstRelease(t)
 	// That release stored Optimal with the objective -41.5.
-	if got := runFile(t, "false-proof.yaml", run.Execute)["big-m"]; !strings.Contains(got.Message, "objective -46.5,") {
+	if got := runStored(t, "false-proof.yaml", run.Execute)["big-m"]; !strings.Contains(got.Message, "objective -46.5,") {
 		t.Errorf("got %q, with the notes %q", got.Message, got.Notes)
 	}
 }
@@ -89,7 +89,7 @@ func TestTheFirstReleasesCheckpointIsResumed(t *testing.T) {
 	if json.Unmarshal([]byte(text), &stored) != nil || json.Unmarshal(stored.Solution, &schedule) != nil {
 		t.Fatal(text)
 	}
-	runFile(t, "interrupted.yaml", func(ctx context.Context, resource v1alpha1.Resource, options run.Options) wire.Summary {
+	runStored(t, "interrupted.yaml", func(ctx context.Context, resource v1alpha1.Resource, options run.Options) wire.Summary {
 		status := interruptedAtOnce(ctx, t, resource.(*v1alpha1.SolveJob), options)
 		if *status.Objective > schedule.Makespan || *status.Bound < stored.Bound || !hasNote(status, "resumed") {
 			t.Errorf("[%v, %v] became [%v, %v], with the notes %q", stored.Bound, schedule.Makespan, *status.Bound, *status.Objective, status.Notes)
