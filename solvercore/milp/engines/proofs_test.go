@@ -80,6 +80,15 @@ func TestIllScaledModelsAgreeWithEnumeration(t *testing.T) {
 	}
 }
 
+func TestIllScaledModelsThatOnceGotAFalseProof(t *testing.T) {
+	for _, seed := range []uint64{3718, 6150, 6300, 6687} {
+		model := milptest.IllScaled(seed)
+		for way, options := range ways {
+			wantTruth(t, fmt.Sprint("seed ", seed, ", ", way), model, milptest.Enumerate(model), options)
+		}
+	}
+}
+
 // The exact engine takes none of these, and no big M can state them.
 func TestExactProofsOfConditionsOnUnboundedColumns(t *testing.T) {
 	for name, c := range map[string]struct {

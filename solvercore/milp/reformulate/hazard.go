@@ -21,6 +21,8 @@ const (
 	minCost, maxCost                         = 2e-6, 1e7
 	// From maxDistance on, neighbouring floating-point numbers are further apart than the tolerance.
 	maxDistance = 1e10
+	// From farFromZero on, an engine's relative errors in a column pass the absolute tolerance.
+	farFromZero = 1e3
 	// A value below minValue is lost in the tolerance. That counts if its column has a number of largeWeight or more.
 	minValue, largeWeight = 1e-4, 1e3
 	// Coefficients within nearWhole of whole numbers make near ties, unless what sets them apart is mereNoise.
@@ -37,7 +39,7 @@ func Hazard(model *milp.Model) error {
 		}
 	}
 	for j, column := range model.Columns {
-		if err := columnHazard(column); err != nil {
+		if err := columnHazard(column, model.Offset); err != nil {
 			return fmt.Errorf("column %q %w", model.ColumnName(j), err)
 		}
 	}
@@ -75,12 +77,14 @@ func rowHazard(model *milp.Model, i int) error {
 	return nil
 }
 
-func columnHazard(column milp.Column) error {
+func columnHazard(column milp.Column, offset float64) error {
 	switch cost, bound := math.Abs(column.Cost), nearestToZero(column.Lower, column.Upper); {
 	case cost >= maxCost || cost < minCost && matters(cost, column):
 		return fmt.Errorf("costs %g", column.Cost)
 	case math.Abs(bound) >= maxReach: // a relative tolerance is a whole unit there
 		return fmt.Errorf("has the bound %g", bound)
+	case math.Abs(bound) >= farFromZero && offset*column.Cost*bound < 0 && math.Abs(offset) >= cost*math.Abs(bound)/2:
+		return fmt.Errorf("has the bound %g, whose cost the objective's constant cancels", bound)
 	}
 	return nil
 }

@@ -55,7 +55,7 @@ func smallestValues(model *milp.Model) []float64 {
 	smallest := make([]float64, len(model.Columns))
 	for j, column := range model.Columns {
 		smallest[j] = 1
-		if column.Kind == milp.Continuous {
+		if !column.Kind.Integral() {
 			smallest[j] = smallestSize(column.Lower, column.Upper)
 		}
 	}
@@ -75,7 +75,7 @@ func matchWithinRows(model *milp.Model, smallest []float64, counts func(*milp.Co
 			}
 		}
 		for k, j := range columns {
-			if model.Columns[j].Kind == milp.Continuous {
+			if !model.Columns[j].Kind.Integral() {
 				smallest[j] = min(smallest[j], finest/math.Abs(values[k]))
 			}
 		}

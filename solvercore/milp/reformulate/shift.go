@@ -30,7 +30,7 @@ func Shift(model *milp.Model, point []float64) Form {
 func recentre(model *milp.Model) Form {
 	origin := make([]float64, len(model.Columns))
 	for j, column := range model.Columns {
-		if bound := nearestToZero(column.Lower, column.Upper); math.Abs(bound) >= maxReach {
+		if bound := nearestToZero(column.Lower, column.Upper); math.Abs(bound) >= farFromZero {
 			origin[j] = math.Trunc(bound)
 		}
 	}

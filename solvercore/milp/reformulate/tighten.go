@@ -72,14 +72,20 @@ func (e *rowEdit) sides() (lower, upper float64) {
 	return lessExactly(e.row.Lower, &e.moved), lessExactly(e.row.Upper, &e.moved)
 }
 
-// removeConstants takes out fixed columns, and terms too small to count.
+// removeConstants takes out fixed columns, and terms too small to count beside any of the others.
 func (e *rowEdit) removeConstants() {
+	finest := milp.Inf
+	for _, term := range e.terms {
+		if size := math.Abs(term.Value); matters(size, e.model.Columns[term.Column]) {
+			finest = min(finest, size, 1)
+		}
+	}
 	for k, term := range e.terms {
 		size, column := math.Abs(term.Value), e.model.Columns[term.Column]
 		switch {
 		case isFixed(column):
 			e.replace(k, 0, column.Lower)
-		case size < droppedBelow && !matters(size, column):
+		case size < droppedBelow && finest <= 1 && !matters(size/finest, column):
 			e.replace(k, 0, 0)
 		}
 	}
