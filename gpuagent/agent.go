@@ -61,7 +61,7 @@ func (a *Agent) Poll(ctx context.Context, now time.Time) error {
 
 func (a *Agent) read(ctx context.Context, now time.Time) *v1alpha1.GPUReadings {
 	readings := &v1alpha1.GPUReadings{ReadAt: metav1.NewTime(now)}
-	cards, err := readCards(a.Library, a.published.Cards)
+	cards, err := ReadCards(a.Library, a.published.Cards)
 	if err != nil {
 		readings.Problem = err.Error()
 		return readings

@@ -16,9 +16,9 @@ type session struct{ nvml.Interface }
 // has must guard every call: a symbol that an older driver lacks would kill the process.
 func (s session) has(symbol string) bool { return s.Extensions().LookupSymbol(symbol) == nil }
 
-// readCards opens the library afresh, so that it finds a driver installed since, and holds none open that
+// ReadCards opens the library afresh, so that it finds a driver installed since, and holds none open that
 // is to be replaced. The previous cards lend their identity to one that no longer answers.
-func readCards(library nvml.Interface, previous []v1alpha1.GPUCard) ([]v1alpha1.GPUCard, error) {
+func ReadCards(library nvml.Interface, previous []v1alpha1.GPUCard) ([]v1alpha1.GPUCard, error) {
 	if result := library.Init(); result != nvml.SUCCESS {
 		return nil, fmt.Errorf("NVML did not start: %w", result)
 	}

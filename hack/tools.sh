@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Prints the prefix of a pinned tool set, installing it from conda-forge and PyPI on first use. Needs no root.
-#   hack/tools.sh engines|kubernetes|node|s3|lint|torch|cpsat|search|ngspice|mujoco|python|pulp4
+#   hack/tools.sh engines|kubernetes|node|s3|lint|cuda|torch|cpsat|search|ngspice|mujoco|python|pulp4
 set -euo pipefail
 
 wheels=() # from PyPI, for what conda-forge has only in an old version
@@ -10,6 +10,7 @@ kubernetes) pins=(kubernetes-server=1.34.3 kubernetes-client=1.34.3 kubernetes-h
 node) pins=(kubernetes-node=1.34.3 runc=1.4.1) ;;
 s3) pins=(seaweedfs=4.18) ;;
 lint) pins=(golangci-lint=2.12.2 ruff=0.16.9 mypy=2.3.0 shellcheck=0.11.0 actionlint=1.7.12) ;;
+cuda) pins=(cuda-nvrtc=12.0.76 cuda-cudart-dev_linux-64=12.0.107) ;; # PTX from 12.0 loads on every driver since 525
 torch) pins=(pytorch-cpu=2.14.1 safetensors numpy) ;;
 cpsat) pins=(python=3.12 pip) wheels=(ortools==9.15.6755 pyjobshop==0.0.9) ;;
 search) pins=(python=3.13 pytorch-cpu=2.14.1 uv) wheels=(ax-platform==1.3.1 botorch==0.18.1 smac==2.4.1 optuna==5.1.0 greenlet pymoo==0.6.2 coco-experiment==2.8.2) ;;

@@ -3,16 +3,14 @@ package nn
 import (
 	"math"
 	"strings"
-
-	"github.com/espalier-ops/espalier/solvercore/nn/kernel"
 )
 
 // layer is one coarse operation.
 type layer interface {
 	// forward resizes and fills out.
-	forward(s *state, out *Matrix)
+	forward(s *state, out *Tensor)
 	// backward adds to the gradients of the inputs that need one. It may overwrite dOut.
-	backward(s *state, out, dOut Matrix)
+	backward(s *state, out, dOut Tensor)
 }
 
 // Product is the term X·W of [Network.Affine].
@@ -47,35 +45,32 @@ type affine struct {
 	terms []Product
 }
 
-func (l affine) forward(s *state, out *Matrix) {
-	out.Resize(s.values[l.terms[0].X].Rows, s.values[l.terms[0].W].Cols)
-	var start Matrix
+func (l affine) forward(s *state, out *Tensor) {
+	s.Resize(out, s.values[l.terms[0].X].Rows, s.values[l.terms[0].W].Cols)
+	var start Tensor
 	if l.bias != None {
 		start = s.values[l.bias]
 	}
 	for i, term := range l.terms {
-		kernel.Mul(*out, start, s.values[term.X], s.values[term.W], l.act && i == len(l.terms)-1)
+		s.Mul(*out, start, s.values[term.X], s.values[term.W], l.act && i == len(l.terms)-1)
 		start = *out
 	}
 }
 
-func (l affine) backward(s *state, out, dOut Matrix) {
+func (l affine) backward(s *state, out, dOut Tensor) {
 	if l.act == ReLU {
-		kernel.Gate(dOut, out)
+		s.Gate(dOut, out)
 	}
 	if l.bias != None && s.needsGradient(l.bias) {
-		kernel.AddColumnSums(s.gradient(l.bias), dOut)
+		s.AddColumnSums(s.gradient(l.bias), dOut)
 	}
 	for _, term := range l.terms {
 		if s.needsGradient(term.W) {
-			kernel.AddTransposedMul(s.gradient(term.W), s.values[term.X], dOut)
+			s.AddTransposedMul(s.gradient(term.W), s.values[term.X], dOut)
 		}
 		if s.needsGradient(term.X) {
-			w := s.values[term.W]
-			s.transposed.Resize(w.Cols, w.Rows)
-			kernel.Transpose(s.transposed, w)
 			dX, soFar := s.openGradient(term.X)
-			kernel.Mul(dX, soFar, dOut, s.transposed, Linear)
+			s.MulTransposed(dX, soFar, dOut, s.values[term.W])
 		}
 	}
 }
@@ -90,20 +85,20 @@ type add struct {
 	a, b Value
 }
 
-func (l add) forward(s *state, out *Matrix) {
+func (l add) forward(s *state, out *Tensor) {
 	a := s.values[l.a]
-	out.Resize(a.Rows, a.Cols)
-	kernel.Add(*out, a, s.values[l.b], l.act)
+	s.Resize(out, a.Rows, a.Cols)
+	s.Add(*out, a, s.values[l.b], l.act)
 }
 
-func (l add) backward(s *state, out, dOut Matrix) {
+func (l add) backward(s *state, out, dOut Tensor) {
 	if l.act == ReLU {
-		kernel.Gate(dOut, out)
+		s.Gate(dOut, out)
 	}
 	for _, v := range [...]Value{l.a, l.b} {
 		if s.needsGradient(v) {
 			gradient := s.gradient(v)
-			kernel.Add(gradient, gradient, dOut, Linear)
+			s.Add(gradient, gradient, dOut, Linear)
 		}
 	}
 }
@@ -116,15 +111,15 @@ func (n *Network) Scale(x, factor Value) Value {
 
 type scale struct{ x, factor Value }
 
-func (l scale) forward(s *state, out *Matrix) {
+func (l scale) forward(s *state, out *Tensor) {
 	x := s.values[l.x]
-	out.Resize(x.Rows, x.Cols)
-	clear(out.Data)
-	kernel.AddScaled(*out, s.values[l.factor].Data[0], x)
+	s.Resize(out, x.Rows, x.Cols)
+	s.Clear(*out)
+	s.AddScaled(*out, s.values[l.factor], x)
 }
 
-func (l scale) backward(s *state, _, dOut Matrix) {
-	kernel.AddScaled(s.gradient(l.x), s.values[l.factor].Data[0], dOut)
+func (l scale) backward(s *state, _, dOut Tensor) {
+	s.AddScaled(s.gradient(l.x), s.values[l.factor], dOut)
 }
 
 // Standardize returns (x + shift)·scale, column by column. None of the three is trained.
@@ -135,13 +130,13 @@ func (n *Network) Standardize(x, shift, scale Value) Value {
 
 type standardize struct{ x, shift, scale Value }
 
-func (l standardize) forward(s *state, out *Matrix) {
+func (l standardize) forward(s *state, out *Tensor) {
 	x := s.values[l.x]
-	out.Resize(x.Rows, x.Cols)
-	kernel.Standardize(*out, x, s.values[l.shift], s.values[l.scale])
+	s.Resize(out, x.Rows, x.Cols)
+	s.Standardize(*out, x, s.values[l.shift], s.values[l.scale])
 }
 
-func (standardize) backward(*state, Matrix, Matrix) {}
+func (standardize) backward(*state, Tensor, Tensor) {}
 
 func (n *Network) mustBeUntrained(values ...Value) {
 	for _, v := range values {

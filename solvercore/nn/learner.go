@@ -14,31 +14,33 @@ import (
 // Loss returns the loss of a network's output, and writes its derivatives into gradient, which starts as zeros.
 type Loss func(output, gradient Matrix) float64
 
-// Learner computes gradients on one goroutine. Several learners may share one set of weights.
+// Learner computes gradients on one goroutine. Several learners may share one [Optimizer].
 //
 // Gorgonia fixes shapes when it builds a graph, and building one costs more than running a small batch. So the
 // graph is built once, with a scalar standing for each matrix. Gorgonia orders its backward pass, and
 // each op applies a layer's own derivative to the real matrices in the learner's buffers.
 type Learner struct {
-	state
+	state   state
+	output  Value
+	layers  []Value // those that the output needs, in order
 	machine gorgonia.VM
-	sum     []float32 // the gradient of the trained weights since the last Adam step
 	ops     int
 
-	loss      Loss
-	lossValue float64
+	onHost func(output, gradient Matrix)
 }
 
-// NewLearner prepares to differentiate a loss of output with respect to w's trained parameters.
-func NewLearner(w *Weights, output Value) (*Learner, error) {
-	l := &Learner{state: newState(w), sum: make([]float32, w.trained)}
-	l.gradients, l.opened = make([]Matrix, len(l.nodes)), make([]bool, len(l.nodes))
+// NewLearner prepares to differentiate a loss of output with respect to the trained parameters.
+func (o *Optimizer) NewLearner(output Value) (*Learner, error) {
+	w := o.weights
+	l := &Learner{state: newState(w, o.resident.NewQueue()), output: output}
+	s := &l.state
+	s.gradients, s.opened = make([]Tensor, len(s.nodes)), make([]bool, len(s.nodes))
 	for _, p := range w.network.parameters {
 		if p.Trained {
-			l.gradients[p.Value], l.opened[p.Value] = w.view(l.sum, p), true
+			s.gradients[p.Value], s.opened[p.Value] = s.Gradient(w.offsets[p.Value], p.Rows, p.Cols), true
 		}
 	}
-	graph, err := l.differentiate(output)
+	graph, err := l.differentiate()
 	if err != nil {
 		return nil, fmt.Errorf("differentiating the network: %w", err)
 	}
@@ -46,12 +48,13 @@ func NewLearner(w *Weights, output Value) (*Learner, error) {
 	return l, nil
 }
 
-func (l *Learner) differentiate(output Value) (*gorgonia.ExprGraph, error) {
+func (l *Learner) differentiate() (*gorgonia.ExprGraph, error) {
+	s, output := &l.state, l.output
 	graph := gorgonia.NewGraph()
-	symbols := make(gorgonia.Nodes, len(l.nodes))
+	symbols := make(gorgonia.Nodes, len(s.nodes))
 	var trained gorgonia.Nodes
-	for i, needed := range l.weights.network.ancestors(output) {
-		v, n := Value(i), l.nodes[i]
+	for i, needed := range s.weights.network.ancestors(output) {
+		v, n := Value(i), s.nodes[i]
 		switch {
 		case !needed:
 		case n.layer == nil:
@@ -60,10 +63,11 @@ func (l *Learner) differentiate(output Value) (*gorgonia.ExprGraph, error) {
 				trained = append(trained, symbols[v])
 			}
 		default:
-			layerOp := l.newOp(func() { l.forward(v) }, func() { l.backward(v) })
+			l.layers = append(l.layers, v)
+			layerOp := l.newOp(func() { s.forward(v) }, func() { s.backward(v) })
 			var inputs gorgonia.Nodes
 			for _, input := range n.inputs {
-				inputs, layerOp.trained = append(inputs, symbols[input]), append(layerOp.trained, l.needsGradient(input))
+				inputs, layerOp.trained = append(inputs, symbols[input]), append(layerOp.trained, s.needsGradient(input))
 			}
 			var err error
 			if symbols[v], err = gorgonia.ApplyOp(layerOp, inputs...); err != nil {
@@ -72,7 +76,10 @@ func (l *Learner) differentiate(output Value) (*gorgonia.ExprGraph, error) {
 		}
 	}
 	// A Loss gives its gradient along with its value, which leaves nothing for the way back.
-	lossOp := l.newOp(func() { l.lossValue = l.loss(l.values[output], l.gradient(output)) }, func() {})
+	lossOp := l.newOp(func() {
+		gradient, _ := s.openGradient(output)
+		s.OnHost(s.values[output], gradient, l.onHost)
+	}, func() {})
 	lossOp.trained = []bool{true}
 	cost, err := gorgonia.ApplyOp(lossOp, symbols[output])
 	if err != nil {
@@ -83,16 +90,31 @@ func (l *Learner) differentiate(output Value) (*gorgonia.ExprGraph, error) {
 	return graph, err
 }
 
-// Backprop runs the network on its inputs, returns the loss, and adds its gradient to that of earlier calls.
-func (l *Learner) Backprop(loss Loss) (float64, error) {
-	l.loss = loss
+// Backprop runs the network on a batch, returns the loss, and adds its gradient to the optimizer's.
+func (l *Learner) Backprop(b *Batch, loss Loss) (float64, error) {
+	var value float64
+	l.onHost = func(output, gradient Matrix) { value = loss(output, gradient) }
+	l.state.use(b)
 	defer l.machine.Reset()
-	err := l.machine.RunAll()
-	return l.lossValue, err
+	if err := l.machine.RunAll(); err != nil {
+		return 0, err
+	}
+	err := l.state.Finish(b.uploader)
+	return value, err
 }
 
-// Gradient returns a trained parameter's gradient, summed since the last [Adam.Step].
-func (l *Learner) Gradient(parameter Value) Matrix { return l.gradients[parameter] }
+// Forward runs the network on a batch. The output is valid until the learner's next call.
+func (l *Learner) Forward(b *Batch) (Matrix, error) {
+	s := &l.state
+	s.use(b)
+	for _, v := range l.layers {
+		s.forward(v)
+	}
+	var result Matrix
+	s.OnHost(s.values[l.output], Tensor{}, func(output, _ Matrix) { result = output })
+	err := s.Finish(b.uploader)
+	return result, err
+}
 
 // op is a layer, or its way back, as Gorgonia sees it.
 type op struct {

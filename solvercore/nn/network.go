@@ -2,8 +2,10 @@
 //
 // A [Network] is a list of layers over matrices whose widths are fixed and whose row counts may change with every
 // call. A [Runner] calls the layers' kernels directly and allocates nothing once its buffers have grown. A [Learner]
-// also calls each layer's hand-written derivative, in an order that Gorgonia works out, and [Adam] applies
-// Gorgonia's optimiser.
+// also calls each layer's hand-written derivative, in an order that Gorgonia works out.
+//
+// Layers are written in [Kernels], which each [Device] implements. An [Optimizer] keeps the weights on its device, and
+// applies Adam there: Gorgonia's on the CPU. Inference is always on the CPU.
 //
 // Parameters are values like any other, so a layer may take one as its input. That folds two linear layers into
 // one product of their weights, which a Runner computes once.
@@ -51,6 +53,7 @@ type RowInput int
 type Network struct {
 	nodes                 []node // each after its inputs
 	parameters            []Parameter
+	inputs                []Value
 	edgeInputs, rowInputs int
 }
 
@@ -78,7 +81,11 @@ func (n *Network) Parameters() []Parameter { return n.parameters }
 func (n *Network) Cols(v Value) int { return n.nodes[v].cols }
 
 // Input adds a matrix that is supplied with each call.
-func (n *Network) Input(cols int) Value { return n.push(node{cols: cols, varies: true}) }
+func (n *Network) Input(cols int) Value {
+	v := n.push(node{cols: cols, varies: true})
+	n.inputs = append(n.inputs, v)
+	return v
+}
 
 // EdgeInput adds a graph that is supplied with each call.
 func (n *Network) EdgeInput() EdgeInput {

@@ -69,7 +69,8 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 	for _, width := range []int{5, 64, 83} {
 		e := newExample(width)
 		w := e.NewWeights(rand.New(rand.NewPCG(1, 1)))
-		learner, runner := must(NewLearner(w, e.out)), NewRunner(w, e.out)
+		optimizer := must(NewOptimizer(CPU, w, 0))
+		learner, batch, runner := must(optimizer.NewLearner(e.out)), optimizer.NewBatch(), NewRunner(w, e.out)
 		// Gradients add up over batches of different shapes.
 		batches := []int{9, 1, 14}
 		total := func() (sum float64) {
@@ -81,8 +82,8 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 		}
 		var learnerLoss float64
 		for _, nodes := range batches {
-			e.feed(learner, nodes)
-			learnerLoss += must(learner.Backprop(distanceFromOne))
+			e.feed(batch, nodes)
+			learnerLoss += must(learner.Backprop(batch, distanceFromOne))
 		}
 		if learnerLoss != total() {
 			t.Fatalf("width %d: the learner's loss is %v and the runner's %v", width, learnerLoss, total())
@@ -91,7 +92,7 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 			if !p.Trained {
 				continue
 			}
-			gradient, start := learner.Gradient(p.Value).Data, slices.Clone(w.Get(p.Value).Data)
+			gradient, start := must(optimizer.Gradients())[p.Name], slices.Clone(w.Get(p.Value).Data)
 			var norm float64
 			for _, g := range gradient {
 				norm = math.Hypot(norm, float64(g))
@@ -116,23 +117,24 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 func TestAdamFollowsItsFormula(t *testing.T) {
 	e := newExample(8)
 	w := e.NewWeights(rand.New(rand.NewPCG(2, 1)))
-	learners := []*Learner{must(NewLearner(w, e.out)), must(NewLearner(w, e.out))}
 	rate := 0.01
-	adam, want := NewAdam(w, rate), slices.Clone(w.data)
+	adam, want := must(NewOptimizer(CPU, w, rate)), slices.Clone(w.data)
+	learners, batch := []*Learner{must(adam.NewLearner(e.out)), must(adam.NewLearner(e.out))}, adam.NewBatch()
+	gradientOf := func(l *Learner) []float32 { return l.state.Queue.(*cpuQueue).gradient.Data }
 	m, v := make([]float64, w.trained), make([]float64, w.trained)
 	for step := 1.0; step <= 6; step++ {
 		for i, l := range learners {
-			e.feed(l, 4+i)
-			must(l.Backprop(distanceFromOne))
+			e.feed(batch, 4+i)
+			must(l.Backprop(batch, distanceFromOne))
 		}
 		rate /= 2
 		adam.SetRate(rate)
 		for i := range m {
-			g := float64(learners[0].sum[i] + learners[1].sum[i])
+			g := float64(gradientOf(learners[0])[i] + gradientOf(learners[1])[i])
 			m[i], v[i] = 0.9*m[i]+0.1*g, 0.999*v[i]+0.001*g*g
 			want[i] -= float32(rate * m[i] / (1 - math.Pow(0.9, step)) / (math.Sqrt(v[i]/(1-math.Pow(0.999, step))) + 1e-8))
 		}
-		if err := adam.Step(learners...); err != nil {
+		if err := adam.Step(); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/espalier-ops/espalier/hack/bench/internal/bench"
+	"github.com/espalier-ops/espalier/hack/bench/internal/torch"
 	"github.com/espalier-ops/espalier/solvercore/nn"
 	"github.com/espalier-ops/espalier/solvercore/nn/kernel"
 	"github.com/espalier-ops/espalier/solvercore/policy/gcnn"
@@ -39,12 +40,24 @@ func newWorkload(ctx context.Context, nodes, batch int) (*workload, error) {
 	if err := gcnn.FitPreNorm(ctx, w.weights, w.samples[:1]); err != nil {
 		return nil, err
 	}
-	trainer, err := gcnn.NewTrainer(w.weights, w.samples, gcnn.CrossEntropy, 1, 1e-3)
+	trainer, err := w.trainer(w.weights, 1)
 	if err != nil {
 		return nil, err
 	}
-	_, err = trainer.Step(w.batch[:1]) // so that no bias is zero
+	_, err = trainer.Step(w.batch[:1], nil) // so that no bias is zero
 	return w, err
+}
+
+func (w *workload) trainer(weights *nn.Weights, threads int) (*gcnn.Trainer, error) {
+	return gcnn.NewTrainer(nn.CPU, weights, gcnn.Training{Samples: w.samples, Loss: gcnn.CrossEntropy, Threads: threads, Rate: 1e-3})
+}
+
+func (w *workload) askPeer(ctx context.Context, task string, threads int, gradients map[string][]float32) (torch.Answer, error) {
+	python, err := bench.Peer(ctx, "torch", "python")
+	if err != nil {
+		return torch.Answer{}, err
+	}
+	return torch.Request{Task: task, Threads: threads, Duration: *timing, Weights: w.weights, Samples: w.samples, Gradients: gradients}.Ask(python)
 }
 
 // medianSeconds times f after one call to warm up. It takes processor time on one thread, which other work
@@ -92,7 +105,7 @@ func inferenceSpeed(ctx context.Context) error {
 		scorer, g := gcnn.NewScorer(w.weights), &w.samples[0].Graph
 		ours, _ := medianSeconds(1, func() error { scorer.Scores(g); return nil })
 		allocations := testing.AllocsPerRun(3, func() { scorer.Scores(g) })
-		theirs, err := askPeer(ctx, "infer", 1, w, nil)
+		theirs, err := w.askPeer(ctx, "infer", 1, nil)
 		if err != nil {
 			return err
 		}
@@ -111,15 +124,15 @@ func trainingSpeed(ctx context.Context) error {
 			return err
 		}
 		for _, count := range slices.Compact([]int{1, *threads}) {
-			trainer, err := gcnn.NewTrainer(w.weights.Clone(), w.samples, gcnn.CrossEntropy, count, 1e-3)
+			trainer, err := w.trainer(w.weights.Clone(), count)
 			if err != nil {
 				return err
 			}
-			ours, err := medianSeconds(count, func() error { _, err := trainer.Step(w.batch); return err })
+			ours, err := medianSeconds(count, func() error { _, err := trainer.Step(w.batch, nil); return err })
 			if err != nil {
 				return err
 			}
-			theirs, err := askPeer(ctx, "train", count, w, nil)
+			theirs, err := w.askPeer(ctx, "train", count, nil)
 			if err != nil {
 				return err
 			}
@@ -139,14 +152,18 @@ func agreement(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		trainer, err := gcnn.NewTrainer(w.weights, w.samples, gcnn.CrossEntropy, 1, 1e-3)
+		trainer, err := w.trainer(w.weights, 1)
 		if err != nil {
 			return err
 		}
 		if _, err := trainer.Backprop(w.batch); err != nil {
 			return err
 		}
-		theirs, err := askPeer(ctx, "check", 1, w, trainer)
+		gradients, err := trainer.Gradients()
+		if err != nil {
+			return err
+		}
+		theirs, err := w.askPeer(ctx, "check", 1, gradients)
 		if err != nil {
 			return err
 		}

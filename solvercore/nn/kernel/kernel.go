@@ -1,5 +1,4 @@
-// Package kernel is the float32 arithmetic beneath package nn. Its functions take whole matrices, so they are
-// the seam at which another device can be put in.
+// Package kernel is the float32 arithmetic beneath package nn. It is the CPU's, and the reference for other devices.
 //
 // Each function checks its shapes, gives whole panels of columns to the best instruction set that the processor
 // has, and finishes the remaining columns in portable Go. Mismatched shapes and indices out of range panic.

@@ -112,7 +112,8 @@ func (r *Recommender) contextFeatures(values []float64) []float32 {
 }
 
 func (r *Recommender) predict(graph []node) flows {
-	r.batch.load(r.model.network, r.runner, graph)
+	r.batch.load(r.model.network, graph)
+	r.batch.feed(r.model.network, r.runner)
 	predicted, _ := r.model.network.take(r.runner.Run().Data, len(graph))
 	return predicted
 }

@@ -72,7 +72,7 @@ type graphBatch struct {
 	graphOf, from, to []int32
 }
 
-func (b *graphBatch) load(n *network, inputs nn.Inputs, graphs ...[]node) {
+func (b *graphBatch) load(n *network, graphs ...[]node) {
 	b.row = nn.Matrix{Cols: n.Cols(n.row), Data: b.row.Data[:0]}
 	b.context = nn.Matrix{Cols: n.Cols(n.context), Data: b.context.Data[:0]}
 	b.members = nn.Edges{Start: append(b.members.Start[:0], 0), Source: b.members.Source[:0], Weight: b.members.Weight[:0]}
@@ -90,6 +90,9 @@ func (b *graphBatch) load(n *network, inputs nn.Inputs, graphs ...[]node) {
 		b.members.Start = append(b.members.Start, first+size)
 	}
 	b.row.Rows, b.context.Rows = len(b.graphOf), len(b.graphOf)
+}
+
+func (b *graphBatch) feed(n *network, inputs nn.Inputs) {
 	inputs.Set(n.row, b.row)
 	inputs.Set(n.context, b.context)
 	inputs.SetEdges(n.members, &b.members)

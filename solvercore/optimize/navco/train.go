@@ -11,6 +11,7 @@ import (
 
 	"github.com/espalier-ops/espalier/solvercore/input"
 	"github.com/espalier-ops/espalier/solvercore/nn"
+	"github.com/espalier-ops/espalier/solvercore/nn/device"
 	"github.com/espalier-ops/espalier/solvercore/optimize/feature"
 	"github.com/espalier-ops/espalier/solvercore/optimize/search"
 	"github.com/espalier-ops/espalier/solvercore/space"
@@ -57,6 +58,9 @@ type Training struct {
 	Loss        Loss
 	CycleWeight *float64
 	Epochs      int
+	Device      device.Request
+	// Chosen is told the device, before the first step.
+	Chosen func(device.Choice)
 	// Deadline, if set, ends the training early with the best weights so far.
 	Deadline time.Time
 	// Progress is called after each validation.
@@ -116,21 +120,32 @@ type trainer struct {
 
 func (t *trainer) run(ctx context.Context) (best *nn.Weights, err error) {
 	model := t.model
-	learner, err := nn.NewLearner(model.weights, model.network.output)
+	choice, err := t.settings.Device.Choose(t.trial)
 	if err != nil {
 		return nil, err
 	}
-	adam := nn.NewAdam(model.weights, learningRate)
+	defer choice.Device.Close()
+	if t.settings.Chosen != nil {
+		t.settings.Chosen(choice)
+	}
+	l, err := t.newLearning(choice.Device, model.weights)
+	if err != nil {
+		return nil, err
+	}
+	defer l.Close()
 	epochs := cmp.Or(t.settings.Epochs, max(defaultSteps/((len(t.graphs)+graphsPerStep-1)/graphsPerStep), minEpochs))
 	minLoss := math.Inf(1)
 	for epoch, late := 1, false; epoch <= epochs && !late; epoch++ {
-		adam.SetRate(learningRate * (1 + math.Cos(math.Pi*float64(epoch-1)/float64(epochs))) / 2)
-		if err := t.epoch(ctx, learner, adam); err != nil {
+		l.SetRate(learningRate * (1 + math.Cos(math.Pi*float64(epoch-1)/float64(epochs))) / 2)
+		if err := t.epoch(ctx, l); err != nil {
 			return nil, err
 		}
 		late = !t.settings.Deadline.IsZero() && time.Now().After(t.settings.Deadline)
 		if !late && (epochs-epoch)%max(epochs/validations, 1) != 0 {
 			continue
+		}
+		if err := l.Sync(); err != nil {
+			return nil, err
 		}
 		metrics := t.measure(t.validation)
 		loss := metrics.EdgeLoss
@@ -150,23 +165,71 @@ func (t *trainer) run(ctx context.Context) (best *nn.Weights, err error) {
 	return best, nil
 }
 
-func (t *trainer) epoch(ctx context.Context, learner *nn.Learner, adam *nn.Adam) error {
+// learning is the network on the device that trains it.
+type learning struct {
+	*nn.Optimizer
+	learner *nn.Learner
+	inputs  *nn.Batch
+}
+
+func (t *trainer) newLearning(on nn.Device, w *nn.Weights) (*learning, error) {
+	optimizer, err := nn.NewOptimizer(on, w, learningRate)
+	if err != nil {
+		return nil, err
+	}
+	learner, err := optimizer.NewLearner(t.model.network.output)
+	if err != nil {
+		optimizer.Close()
+		return nil, err
+	}
+	return &learning{optimizer, learner, optimizer.NewBatch()}, nil
+}
+
+// trial draws nothing at random, so that the choice of a device does not change the training.
+func (t *trainer) trial(on nn.Device) (nn.Trial, error) {
+	l, err := t.newLearning(on, t.model.weights.Clone())
+	if err != nil {
+		return nn.Trial{}, err
+	}
+	graphs := cut(t.graphs[:min(len(t.graphs), graphsPerStep)])
+	backprop := func() (float64, error) {
+		t.batch.load(t.model.network, graphs...)
+		return t.backprop(l, graphs)
+	}
+	return nn.Trial{Optimizer: l.Optimizer, Backprop: backprop, Close: l.Close}, nil
+}
+
+// cut returns each graph's first nodes.
+func cut(graphs [][]node) [][]node {
+	short := make([][]node, len(graphs))
+	for g, graph := range graphs {
+		short[g] = graph[:min(len(graph), nodesPerStep)]
+	}
+	return short
+}
+
+// backprop takes the graphs that the batch was loaded with.
+func (t *trainer) backprop(l *learning, graphs [][]node) (float64, error) {
+	t.batch.feed(t.model.network, l.inputs)
+	return l.learner.Backprop(l.inputs, t.lossOf(graphs))
+}
+
+func (t *trainer) epoch(ctx context.Context, l *learning) error {
 	t.rng.Shuffle(len(t.graphs), func(i, j int) { t.graphs[i], t.graphs[j] = t.graphs[j], t.graphs[i] })
 	for graphs := range slices.Chunk(t.graphs, graphsPerStep) {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		cut := make([][]node, len(graphs))
-		for g, graph := range graphs {
+		for _, graph := range graphs {
 			t.rng.Shuffle(len(graph), func(i, j int) { graph[i], graph[j] = graph[j], graph[i] })
-			cut[g] = graph[:min(len(graph), nodesPerStep)]
 		}
-		t.batch.load(t.model.network, learner, cut...)
+		graphs = cut(graphs)
+		t.batch.load(t.model.network, graphs...)
 		t.dropContext()
-		if _, err := learner.Backprop(t.lossOf(cut)); err != nil {
+		if _, err := t.backprop(l, graphs); err != nil {
 			return err
 		}
-		if err := adam.Step(learner); err != nil {
+		if err := l.Step(); err != nil {
 			return err
 		}
 	}

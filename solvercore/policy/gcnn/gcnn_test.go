@@ -56,13 +56,17 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 	m, samples := draw(2, 3, 4)
 	samples[0].Expert = []float32{1, 0, 1, 0} // a tie
 	w := fitted(t, samples)
-	trainer, err := gcnn.NewTrainer(w, samples, gcnn.CrossEntropy, 2, 1e-3)
+	trainer, err := gcnn.NewTrainer(nn.CPU, w, gcnn.Training{Samples: samples, Loss: gcnn.CrossEntropy, Threads: 2, Rate: 1e-3})
 	if err != nil {
 		t.Fatal(err)
 	}
 	r, rng := newReference(w), rand.New(rand.NewPCG(3, 0))
 	if loss, err := trainer.Backprop([]int{0, 1, 2}); err != nil || !(math.Abs(loss-r.meanLoss(m, samples)) < 1e-5) {
 		t.Fatalf("got the loss %v (%v), want %v", loss, err, r.meanLoss(m, samples))
+	}
+	gradients, err := trainer.Gradients()
+	if err != nil {
+		t.Fatal(err)
 	}
 	for _, p := range gcnn.Parameters() {
 		if !p.Trained {
@@ -71,7 +75,7 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 		const h = 1e-8
 		start := r[p.Name]
 		up, down, slope := slices.Clone(start), slices.Clone(start), 0.0
-		for i, gradient := range trainer.Gradient(p) {
+		for i, gradient := range gradients[p.Name] {
 			direction := rng.NormFloat64()
 			up[i], down[i], slope = up[i]+h*direction, down[i]-h*direction, slope+direction*float64(gradient)
 		}
@@ -107,12 +111,12 @@ func TestLearnsFromNeighbours(t *testing.T) {
 	_, samples := draw(4, 2200, 8)
 	train, test := samples[:2000], samples[2000:]
 	w, rng := fitted(t, train), rand.New(rand.NewPCG(5, 0))
-	trainer, err := gcnn.NewTrainer(w, train, gcnn.CrossEntropy, 1, 1e-3)
+	trainer, err := gcnn.NewTrainer(nn.CPU, w, gcnn.Training{Samples: train, Loss: gcnn.CrossEntropy, Threads: 1, Rate: 1e-3})
 	if err != nil {
 		t.Fatal(err)
 	}
 	for range 150 {
-		if _, err := trainer.Step(rng.Perm(len(train))[:32]); err != nil {
+		if _, err := trainer.Step(rng.Perm(len(train))[:32], nil); err != nil {
 			t.Fatal(err)
 		}
 	}

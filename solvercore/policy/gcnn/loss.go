@@ -26,8 +26,9 @@ func GradedLoss(scores, expert, gradient []float32, weight float64) (loss float6
 	for i, score := range scores {
 		all, targets = all+math.Exp(float64(score-top)), targets+target(i)
 	}
+	logAll := math.Log(all)
 	for i, score := range scores {
-		share, logChance := target(i)/targets, float64(score-top)-math.Log(all)
+		share, logChance := target(i)/targets, float64(score-top)-logAll
 		loss -= share * logChance
 		if slope := math.Exp(logChance) - share; gradient != nil && math.Abs(slope) > negligible {
 			gradient[i] = float32(weight * slope)

@@ -18,118 +18,102 @@ type Samples interface {
 // Reader returns the i-th sample, with the expert's score for each candidate. Both are valid until the next call.
 type Reader func(i int) (g *Graph, expert []float32, err error)
 
-// groupNodes is the size up to which samples go through the network as one graph. Small groups stay in cache,
-// and large ones spread the fixed cost of a pass.
-const groupNodes = 2000
-
-// Trainer takes gradient steps, sharing each batch among threads.
+// Trainer takes gradient steps on a device. The weights that it was given follow them only at each Sync.
 type Trainer struct {
-	*nn.Adam
-	workers  []*worker
-	learners []*nn.Learner
+	*nn.Optimizer
+	engine engine
 }
 
-type worker struct {
-	learner *nn.Learner
-	feeder
-	read    Reader
-	lossOf  Loss
-	group   Graph
-	experts []float32
-	ends    []int // where each sample of the group ends in experts
-	loss    float64
+// engine is how batches reach the network: [workers] on the CPU, and a [pipeline] on another device.
+type engine interface {
+	backprop(batch, next []int) (float64, error)
+	measure(ctx context.Context, samples Samples, limit int) (Accuracy, error)
+	// stop ends what runs in the background.
+	stop()
 }
 
-// NewTrainer prepares to train w on samples.
-func NewTrainer(w *nn.Weights, samples Samples, loss Loss, threads int, rate float64) (*Trainer, error) {
-	t := &Trainer{Adam: nn.NewAdam(w, rate)}
-	for range threads {
-		learner, err := nn.NewLearner(w, described().scores)
-		if err != nil {
-			return nil, err
-		}
-		t.learners = append(t.learners, learner)
-		t.workers = append(t.workers, &worker{learner: learner, lossOf: loss, read: samples.NewReader()})
+// Training is what a trainer learns from, and how.
+type Training struct {
+	Samples Samples
+	Loss    Loss
+	Threads int
+	Rate    float64
+}
+
+// NewTrainer prepares to train w. The trainer must be closed before the device is.
+func NewTrainer(on nn.Device, w *nn.Weights, training Training) (*Trainer, error) {
+	optimizer, err := nn.NewOptimizer(on, w, training.Rate)
+	if err != nil {
+		return nil, err
+	}
+	t := &Trainer{Optimizer: optimizer}
+	if on == nn.CPU {
+		t.engine, err = newWorkers(optimizer, w, training)
+	} else {
+		t.engine, err = newPipeline(optimizer, training)
+	}
+	if err != nil {
+		optimizer.Close()
+		return nil, err
 	}
 	return t, nil
 }
 
-// Backprop adds the gradient of the listed samples' mean loss to the trainer's, and returns that loss.
-func (t *Trainer) Backprop(batch []int) (float64, error) {
-	var group errgroup.Group
-	for i, w := range t.workers {
-		share := batch[i*len(batch)/len(t.workers) : (i+1)*len(batch)/len(t.workers)]
-		group.Go(func() error { return w.backprop(share, 1/float64(len(batch))) })
+// Trial returns the training of w on one batch, by which a device is chosen.
+func Trial(w *nn.Weights, training Training, batch []int) nn.NewTrial {
+	return func(on nn.Device) (nn.Trial, error) {
+		t, err := NewTrainer(on, w.Clone(), training)
+		if err != nil {
+			return nn.Trial{}, err
+		}
+		backprop := func() (float64, error) { return t.engine.backprop(batch, batch) }
+		return nn.Trial{Optimizer: t.Optimizer, Backprop: backprop, Close: t.Close}, nil
 	}
-	err := group.Wait()
-	var loss float64
-	for _, w := range t.workers {
-		loss += w.loss
-	}
-	return loss, err
 }
 
-// Gradient returns a parameter's gradient since the last step.
-func (t *Trainer) Gradient(p nn.Parameter) []float32 {
-	sum := make([]float32, p.Rows*p.Cols)
-	for _, learner := range t.learners {
-		for i, value := range learner.Gradient(p.Value).Data {
-			sum[i] += value
-		}
-	}
-	return sum
-}
+// Backprop adds the gradient of the listed samples' mean loss to the trainer's, and returns that loss.
+func (t *Trainer) Backprop(batch []int) (float64, error) { return t.engine.backprop(batch, nil) }
 
 // Step moves the weights by one step of Adam on the listed samples, and returns their mean loss before it.
-func (t *Trainer) Step(batch []int) (float64, error) {
-	loss, err := t.Backprop(batch)
+// Meanwhile the trainer may begin to read the next batch, which may be empty.
+func (t *Trainer) Step(batch, next []int) (float64, error) {
+	loss, err := t.engine.backprop(batch, next)
 	if err != nil {
 		return 0, err
 	}
-	return loss, t.Adam.Step(t.learners...)
+	return loss, t.Optimizer.Step()
 }
 
-func (w *worker) backprop(samples []int, weight float64) error {
-	w.loss = 0
-	for len(samples) > 0 {
-		w.group.reset()
-		w.experts, w.ends = w.experts[:0], w.ends[:0]
-		for ; len(samples) > 0 && w.group.Nodes() < groupNodes; samples = samples[1:] {
-			g, expert, err := w.read(samples[0])
-			if err != nil {
-				return err
-			}
-			w.group.join(g)
-			w.experts = append(w.experts, expert...)
-			w.ends = append(w.ends, len(w.experts))
-		}
-		w.feed(w.learner, &w.group)
-		loss, err := w.learner.Backprop(func(scores, gradient nn.Matrix) (sum float64) {
-			start := 0
-			for _, end := range w.ends {
-				sum += weight * w.lossOf(scores.Data[start:end], w.experts[start:end], gradient.Data[start:end], weight)
-				start = end
-			}
-			return sum
-		})
-		if err != nil {
-			return err
-		}
-		w.loss += loss
+// Measure is [Measure] of the latest weights, on the trainer's device.
+func (t *Trainer) Measure(ctx context.Context, samples Samples, limit int) (Accuracy, error) {
+	return t.engine.measure(ctx, samples, limit)
+}
+
+// Close frees what the trainer holds on its device.
+func (t *Trainer) Close() {
+	t.engine.stop()
+	t.Optimizer.Close()
+}
+
+// spread returns at most limit samples, spread evenly over the set.
+func spread(samples Samples, limit int) []int {
+	chosen := make([]int, min(limit, samples.Len()))
+	for i := range chosen {
+		chosen[i] = i * samples.Len() / len(chosen)
 	}
-	return nil
+	return chosen
 }
 
 // Measure returns the accuracy of w on at most limit samples, spread evenly over the set.
 func Measure(ctx context.Context, w *nn.Weights, samples Samples, loss Loss, limit, threads int) (Accuracy, error) {
-	count := min(limit, samples.Len())
+	chosen := spread(samples, limit)
 	parts := make([]Accuracy, threads)
 	group, ctx := errgroup.WithContext(ctx)
 	for part := range parts {
 		group.Go(func() error {
 			read, scorer := samples.NewReader(), NewScorer(w)
-			for i := part; i < count && ctx.Err() == nil; i += threads {
-				g, expert, err := read(i * samples.Len() / count)
+			for i := part; i < len(chosen) && ctx.Err() == nil; i += threads {
+				g, expert, err := read(chosen[i])
 				if err != nil {
 					return err
 				}

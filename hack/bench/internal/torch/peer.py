@@ -1,4 +1,6 @@
-"""The branching network in CPU PyTorch. Usage: peer.py infer|train|check THREADS SECONDS < workload.safetensors
+"""The branching network in PyTorch. Usage: peer.py TASK THREADS SECONDS < workload.safetensors
+
+The tasks infer, train and check use the CPU. The tasks eager, compiled and graphed train on a GPU, if there is one.
 
 It is written for speed. Linear maps are applied to nodes rather than edges, the message's last layer follows the sum,
 only candidates go through the second pass, and temporaries are changed in place. Batches are collated before timing.
@@ -139,16 +141,19 @@ def time_inference(w: Tensors, batch: Batch, duration: float) -> float:
         return min(eager, median_seconds(lambda: traced(*batch[:2]), duration))
 
 
-def time_training(
-    w: Tensors, samples: list[Tensors], group: int, duration: float
-) -> float:
-    """Times a step of Adam whose gradient is added up over groups of samples."""
-    trained = [
+def trained(w: Tensors) -> list[Tensor]:
+    return [
         tensor.requires_grad_()
         for name, tensor in w.items()
         if name.endswith((".weight", ".bias"))
     ]
-    adam = torch.optim.Adam(trained, lr=1e-3, fused=True)
+
+
+def time_training(
+    w: Tensors, samples: list[Tensors], group: int, duration: float
+) -> float:
+    """Times a step of Adam whose gradient is added up over groups of samples."""
+    adam = torch.optim.Adam(trained(w), lr=1e-3, fused=True)
     batches = [collate(samples[i : i + group]) for i in range(0, len(samples), group)]
 
     def step() -> None:
@@ -158,6 +163,53 @@ def time_training(
         adam.step()
 
     return median_seconds(step, duration)
+
+
+def graphed(step: Callable[[], None]) -> Callable[[], None]:
+    """Captures a step as a CUDA graph, which holds for batches of exactly one shape."""
+    side = torch.cuda.Stream()
+    side.wait_stream(torch.cuda.current_stream())
+    with torch.cuda.stream(side):
+        for _ in range(3):
+            step()
+    torch.cuda.current_stream().wait_stream(side)
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        step()
+    return lambda: graph.replay()
+
+
+def time_gpu_training(
+    w: Tensors, samples: list[Tensors], mode: str, duration: float
+) -> float:
+    """Returns the mean time of steps that do not wait for each other, on a batch that is already on the card."""
+    device = "cuda" if torch.cuda.is_available() else "cpu"
+    torch.set_float32_matmul_precision("high")
+    w = {name: tensor.to(device) for name, tensor in w.items()}
+    batch = collate(
+        [{name: t.to(device) for name, t in sample.items()} for sample in samples]
+    )
+    adam = torch.optim.Adam(
+        trained(w), lr=1e-3, fused=True, capturable=mode == "graphed"
+    )
+    loss_of = torch.compile(loss) if mode == "compiled" else loss
+
+    def step() -> None:
+        adam.zero_grad()
+        (loss_of(w, batch) / len(samples)).backward()
+        adam.step()
+
+    def mean_seconds(work: Callable[[], None], duration: float) -> float:
+        began, steps = time.perf_counter(), 0
+        while steps < 3 or time.perf_counter() - began < duration:
+            work()
+            steps += 1
+        w["head.1.weight"].sum().item()  # waits for the last step
+        return (time.perf_counter() - began) / steps
+
+    work = graphed(step) if mode == "graphed" else step
+    mean_seconds(work, 0)
+    return mean_seconds(work, duration)
 
 
 def slope_error(w: Tensors, gradient: Tensors, sample: Tensors) -> float:
@@ -209,6 +261,11 @@ def main() -> None:
         sizes = sorted({1, 4, len(samples)})
         answer = {
             "seconds": min(time_training(w, samples, size, duration) for size in sizes)
+        }
+    elif task in ("eager", "compiled", "graphed"):
+        answer = {
+            "seconds": time_gpu_training(w, samples, task, duration),
+            "version": f"{torch.__version__} on {'cuda' if torch.cuda.is_available() else 'cpu'}",
         }
     else:
         answer = {
