@@ -27,8 +27,9 @@ func TestWorkThatCannotUseAGPUReservesNone(t *testing.T) {
 	for _, refused := range []struct{ kind, spec, words string }{
 		{"SolveJob", "model: {inline: x}, gpu: {}", "cannot use a GPU"},
 		{"SolveJob", "model: {inline: x}, pod: {resources: {limits: {nvidia.com/gpu: 1}}}", "cannot use a GPU"},
-		{"TrainJob", "branching: {instances: {uri: 's3://a/b/'}}, gpu: {count: 1}", "trains on the CPU only"},
-		{"TrainJob", "branching: {instances: {uri: 's3://a/b/'}}, device: cuda", "trains on the CPU only"},
+		{"TrainJob", "branching: {instances: {uri: 's3://a/b/'}}, gpu: {count: 1}", "only device cuda trains on a GPU"},
+		{"TrainJob", "branching: {instances: {uri: 's3://a/b/'}}, device: cuda, gpu: {need: preferred}", "cannot do without"},
+		{"TrainJob", "branching: {instances: {uri: 's3://a/b/'}}, device: cuda, pod: {resources: {limits: {nvidia.com/gpu: 1}}}", "with gpu"},
 		{"OptimizeRun", "evaluator: {builtin: psig20}, gpu: {need: required}", "cannot use a GPU"},
 		{"SimulationBatch", "designs: {inline: x}, evaluator: {command: [sim]}, gpu: {minMemory: '16'}", "minMemory"},
 		{"SimulationBatch", "designs: {inline: x}, evaluator: {command: [sim]}, gpu: {}, pod: {resources: {limits: {nvidia.com/gpu: 1}}}", "not both"},
@@ -40,6 +41,13 @@ func TestWorkThatCannotUseAGPUReservesNone(t *testing.T) {
 	job := w.job(w.train("gpu: {need: preferred}"))
 	want(t, "the GPUs of a training", gpusOf(job), 0)
 	want(t, "the GPUs that it sees", envOf(job, "NVIDIA_VISIBLE_DEVICES"), "void")
+}
+
+func TestATrainingOnCUDAGetsACard(t *testing.T) {
+	w := newWorld(t)
+	job := w.job(w.train("device: cuda, gpu: {}"))
+	want(t, "its GPUs", gpusOf(job), 1)
+	want(t, "the GPUs hidden", envOf(job, "NVIDIA_VISIBLE_DEVICES"), "")
 }
 
 func TestPreferredGPUFallsBackToTheCPU(t *testing.T) {

@@ -50,17 +50,24 @@ func (b *builder) gpuAgentImage() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	// NVIDIA's runtime brings NVML, but not the parts of the C library that NVML needs.
+	if err := addDriverNeeds(base); err != nil {
+		return "", err
+	}
+	return b.writeImage("gpu-agent", base, files)
+}
+
+// addDriverNeeds adds the parts of the C library that NVML and CUDA's driver need. NVIDIA's runtime brings only those two.
+func addDriverNeeds(base oci.Tree) error {
 	for _, part := range []string{"libdl.so.2", "libm.so.6", "libpthread.so.0", "librt.so.1"} {
 		library, err := output(exec.Command("cc", "-print-file-name="+part))
 		if err != nil {
-			return "", err
+			return err
 		}
 		if err := base.Copy("/usr/lib64/"+part, library); err != nil {
-			return "", err
+			return err
 		}
 	}
-	return b.writeImage("gpu-agent", base, files)
+	return nil
 }
 
 func (b *builder) solvercoreImage() (string, error) {
@@ -79,6 +86,9 @@ func (b *builder) solvercoreImage() (string, error) {
 	}
 	base, err := dynamicBaseLayer(append(engineLibraries(prefix), program)...)
 	if err != nil {
+		return "", err
+	}
+	if err := addDriverNeeds(base); err != nil {
 		return "", err
 	}
 	if err := base.Copy("/etc/ssl/certs/ca-certificates.crt", filepath.Join(prefix, certificates)); err != nil {

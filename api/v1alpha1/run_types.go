@@ -41,7 +41,7 @@ type RunSpec struct {
 	KeepJob Duration `json:"keepJob,omitempty"`
 	// +optional
 	Pod *PodSettings `json:"pod,omitempty"`
-	// GPU asks for GPUs, which only an evaluator's command can use.
+	// GPU asks for GPUs, which only an evaluator's command, and a training on the device cuda, can use.
 	// +optional
 	GPU *GPURequest `json:"gpu,omitempty"`
 }

@@ -35,8 +35,8 @@ type TrainJobList struct {
 
 // TrainJobSpec describes a training.
 // +kubebuilder:validation:XValidation:rule="has(self.branching) != has(self.recommender)",message="set exactly one of branching and recommender"
-// +kubebuilder:validation:XValidation:rule="(!has(self.gpu) || (has(self.gpu.need) && self.gpu.need == 'preferred')) && !(has(self.pod) && has(self.pod.resources) && has(self.pod.resources.limits) && self.pod.resources.limits.exists(name, name.startsWith('nvidia.com/')))",message="this version trains on the CPU only: remove the request, or set gpu.need to preferred, which reserves none"
-// +kubebuilder:validation:XValidation:rule="!has(self.device) || self.device != 'cuda'",message="this version trains on the CPU only: use device auto or cpu"
+// +kubebuilder:validation:XValidation:rule="!(has(self.pod) && has(self.pod.resources) && has(self.pod.resources.limits) && self.pod.resources.limits.exists(name, name.startsWith('nvidia.com/')))",message="ask for a training's GPU with gpu, so that only the pod that fits the network gets one"
+// +kubebuilder:validation:XValidation:rule="!has(self.gpu) || (has(self.gpu.need) && self.gpu.need == 'preferred') != (has(self.device) && self.device == 'cuda')",message="only device cuda trains on a GPU, and it cannot do without: set device to cuda and leave gpu.need required, or remove gpu"
 type TrainJobSpec struct {
 	// Branching learns a solving policy.
 	// +optional
@@ -47,7 +47,7 @@ type TrainJobSpec struct {
 	// Budget is the wall-clock time for the whole training, over all attempts. The default is 20m.
 	// +optional
 	Budget Duration `json:"budget,omitempty"`
-	// Device is auto by default. This version trains on the CPU only, and refuses cuda.
+	// Device is where the network is fitted. The default, auto, is the CPU in this version. On a cluster, cuda needs gpu too.
 	// +kubebuilder:validation:Enum=auto;cpu;cuda
 	// +optional
 	Device string `json:"device,omitempty"`
@@ -123,6 +123,9 @@ type TrainReport struct {
 	Samples int64 `json:"samples,omitempty"`
 	// +optional
 	Epochs int32 `json:"epochs,omitempty"`
+	// Device is where the network was fitted: cpu, or cuda and the card's name.
+	// +optional
+	Device string `json:"device,omitempty"`
 	// Accuracy is the share of held-out cases in which the network's first choice is right.
 	// +optional
 	Accuracy *float64 `json:"accuracy,omitempty"`

@@ -70,3 +70,12 @@ func TestAUserCanTellWhatAPolicyHoldsAndDoes(t *testing.T) {
 	s.run(wire.ExitBadInput, "policy", "compare", "weekly.safetensors", "missing.mps")
 	s.run(wire.ExitBadInput, "policy", "compare", "weekly.safetensors", "weeks", "--gap", "5")
 }
+
+func TestTrainingOnAMissingGPUFailsBeforeItsWork(t *testing.T) {
+	s := newSession(t)
+	s.env = []string{"CUDA_VISIBLE_DEVICES="}
+	_, stderr := s.run(wire.ExitBadInput, "train", ".", "--out", "weekly.safetensors", "--device", "cuda")
+	if !strings.Contains(stderr, "the device cuda cannot be used") {
+		t.Errorf("got %q", stderr)
+	}
+}

@@ -594,8 +594,8 @@ spec:
                     its numbers
                   rule: has(self.outputs) || !has(self.templates)
               gpu:
-                description: GPU asks for GPUs, which only an evaluator's command
-                  can use.
+                description: GPU asks for GPUs, which only an evaluator's command,
+                  and a training on the device cuda, can use.
                 properties:
                   count:
                     description: Count is the number of cards or MIG slices. The default

@@ -188,16 +188,16 @@ spec:
                 pattern: ^([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,3}$
                 type: string
               device:
-                description: Device is auto by default. This version trains on the
-                  CPU only, and refuses cuda.
+                description: Device is where the network is fitted. The default, auto,
+                  is the CPU in this version. On a cluster, cuda needs gpu too.
                 enum:
                 - auto
                 - cpu
                 - cuda
                 type: string
               gpu:
-                description: GPU asks for GPUs, which only an evaluator's command
-                  can use.
+                description: GPU asks for GPUs, which only an evaluator's command,
+                  and a training on the device cuda, can use.
                 properties:
                   count:
                     description: Count is the number of cards or MIG slices. The default
@@ -1267,13 +1267,14 @@ spec:
             x-kubernetes-validations:
             - message: set exactly one of branching and recommender
               rule: has(self.branching) != has(self.recommender)
-            - message: 'this version trains on the CPU only: remove the request, or
-                set gpu.need to preferred, which reserves none'
-              rule: (!has(self.gpu) || (has(self.gpu.need) && self.gpu.need == 'preferred'))
-                && !(has(self.pod) && has(self.pod.resources) && has(self.pod.resources.limits)
-                && self.pod.resources.limits.exists(name, name.startsWith('nvidia.com/')))
-            - message: 'this version trains on the CPU only: use device auto or cpu'
-              rule: '!has(self.device) || self.device != ''cuda'''
+            - message: ask for a training's GPU with gpu, so that only the pod that
+                fits the network gets one
+              rule: '!(has(self.pod) && has(self.pod.resources) && has(self.pod.resources.limits)
+                && self.pod.resources.limits.exists(name, name.startsWith(''nvidia.com/'')))'
+            - message: 'only device cuda trains on a GPU, and it cannot do without:
+                set device to cuda and leave gpu.need required, or remove gpu'
+              rule: '!has(self.gpu) || (has(self.gpu.need) && self.gpu.need == ''preferred'')
+                != (has(self.device) && self.device == ''cuda'')'
             - message: ask for GPUs in gpu or in pod.resources, not both
               rule: '!has(self.gpu) || !(has(self.pod) && has(self.pod.resources)
                 && has(self.pod.resources.limits) && self.pod.resources.limits.exists(name,
@@ -1486,6 +1487,10 @@ spec:
                 description: Curl is the share of a recommender's flows that runs
                   in cycles. Its Accuracy is over pairs of rows.
                 type: number
+              device:
+                description: 'Device is where the network was fitted: cpu, or cuda
+                  and the card''s name.'
+                type: string
               epochs:
                 format: int32
                 type: integer

@@ -60,6 +60,7 @@ func Of(r v1alpha1.Resource) Traits {
 			NeedsCheckpoints: true,
 			MaxReportBytes:   4 << 10,
 			PodFields:        []any{r.Spec.Threads, r.Spec.Device},
+			CanUseGPUs:       r.Spec.Device == "cuda",
 			Schedule:         r.Spec.Schedule,
 		}
 	case *v1alpha1.OptimizeRun:

@@ -192,8 +192,8 @@ spec:
                 - message: 'a gap is a fraction below 1: write 0.05 for 5%'
                   rule: self < 1.0
               gpu:
-                description: GPU asks for GPUs, which only an evaluator's command
-                  can use.
+                description: GPU asks for GPUs, which only an evaluator's command,
+                  and a training on the device cuda, can use.
                 properties:
                   count:
                     description: Count is the number of cards or MIG slices. The default

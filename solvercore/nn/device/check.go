@@ -22,6 +22,9 @@ const (
 	stepTolerance = 0.1
 )
 
+// ErrOverflow means that a trial is of no use on any device.
+var ErrOverflow = errors.New("no device can be checked, because the data overflow single precision on the CPU")
+
 // Check compares a device with the CPU on a trial: its loss, each parameter's gradient, and its loss after a step of Adam.
 func Check(on nn.Device, trial nn.NewTrial) error {
 	want, err := observe(nn.CPU, trial)
@@ -29,7 +32,7 @@ func Check(on nn.Device, trial nn.NewTrial) error {
 		return err
 	}
 	if sum := want.loss + want.lossAfter; math.IsNaN(sum) || math.IsInf(sum, 0) {
-		return errors.New("no device can be checked, because the data overflow single precision on the CPU")
+		return ErrOverflow
 	}
 	got, err := observe(on, trial)
 	if err == nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/espalier-ops/espalier/solvercore/milp"
 	"github.com/espalier-ops/espalier/solvercore/milp/driver"
 	"github.com/espalier-ops/espalier/solvercore/milp/factor"
+	"github.com/espalier-ops/espalier/solvercore/nn/device"
 	"github.com/espalier-ops/espalier/solvercore/policy"
 	"github.com/espalier-ops/espalier/solvercore/policy/gcnn"
 	"github.com/espalier-ops/espalier/solvercore/policy/trial"
@@ -46,6 +47,8 @@ type Env struct {
 	Inherited []policy.Part
 	Seed      int64
 	Threads   int
+	// Device is where a network is to be fitted.
+	Device device.Request
 	// MaxPartBytes is the room for one part in the policy's file.
 	MaxPartBytes int
 	// Scratch is a folder on a disk, or empty for the system's temporary one.
@@ -122,6 +125,8 @@ type Figures struct {
 	Solves     Counts `json:"solves"`
 	Samples    Counts `json:"samples"`
 
+	// Device is where the network was fitted.
+	Device string  `json:"device,omitempty"`
 	Epochs []Epoch `json:"epochs,omitempty"`
 	// BestEpoch, counted from 1, had the lowest validation loss and gave the network.
 	BestEpoch int `json:"bestEpoch,omitempty"`

@@ -9,6 +9,7 @@ import (
 	"github.com/espalier-ops/espalier/solvercore/input"
 	"github.com/espalier-ops/espalier/solvercore/milp"
 	"github.com/espalier-ops/espalier/solvercore/milp/driver"
+	"github.com/espalier-ops/espalier/solvercore/nn/device"
 	"github.com/espalier-ops/espalier/solvercore/policy"
 	"github.com/espalier-ops/espalier/solvercore/policy/learn"
 	"github.com/espalier-ops/espalier/solvercore/task"
@@ -70,7 +71,9 @@ type Options struct {
 	GapLimit float64
 	// Threads are for work in the training's own process, such as fitting a network. The default is one.
 	Threads int
-	Seed    int64
+	// Device is where a network is fitted.
+	Device device.Request
+	Seed   int64
 	// Progress is called a few times a second, on the goroutine that called [Train].
 	Progress func(Progress)
 	// Checkpoints, if set, let a training with the same instances, method, budget, gap and seed resume.

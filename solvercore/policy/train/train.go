@@ -63,7 +63,7 @@ func Train(ctx context.Context, instances Instances, options Options) (_ *policy
 
 func learnerEnv(instances Instances, latest *milp.Model, options Options) learn.Env {
 	env := learn.Env{
-		Solver: options.Solver, Instances: instances.Count, Seed: options.Seed, Threads: options.Threads,
+		Solver: options.Solver, Instances: instances.Count, Seed: options.Seed, Threads: options.Threads, Device: options.Device,
 		MaxPartBytes: options.maxPartBytes(), Scratch: options.Scratch, Latest: latest, Positions: map[string]int{},
 	}
 	for i := max(instances.Count-maxInstances, 0); i < instances.Count; i++ {

@@ -11,6 +11,7 @@ import (
 	"github.com/espalier-ops/espalier/api/v1alpha1"
 	"github.com/espalier-ops/espalier/solvercore/evaluate"
 	"github.com/espalier-ops/espalier/solvercore/input"
+	"github.com/espalier-ops/espalier/solvercore/nn/device"
 	"github.com/espalier-ops/espalier/solvercore/optimize"
 	"github.com/espalier-ops/espalier/solvercore/optimize/navco"
 	"github.com/espalier-ops/espalier/solvercore/optimize/search"
@@ -77,13 +78,15 @@ func (j *recommenderJob) Run(ctx context.Context, storage kind.Storage) (kind.Ve
 	start := time.Now()
 	training := trainingOf(j.spec.Recommender.RecommenderSettings, j.spec.Seed)
 	training.Deadline = start.Add(j.spec.Budget.Or(train.DefaultBudget))
+	var fittedOn string
+	training.Device, training.Chosen = device.Request(j.spec.Device), func(choice device.Choice) { fittedOn = choice.String() }
 	var details report.Recommender
 	training.Progress = func(epoch, epochs int, validation navco.Metrics) {
 		details.Validations = append(details.Validations, report.Validation{Epoch: epoch, Metrics: validation})
 		j.env.Status.Update(func() {
 			j.epochs = epochs
 			*j.report = v1alpha1.TrainReport{
-				Stage: "Training", Samples: int64(len(j.history.Trials)), Epochs: int32(epoch),
+				Stage: "Training", Samples: int64(len(j.history.Trials)), Epochs: int32(epoch), Device: fittedOn,
 				Accuracy: kind.Rounded(validation.SignAccuracy, 4), Curl: kind.Rounded(validation.Curl, 6), Seconds: kind.Rounded(time.Since(start).Seconds(), 1),
 			}
 		})

@@ -12,6 +12,7 @@ import (
 	"github.com/espalier-ops/espalier/solvercore/input"
 	"github.com/espalier-ops/espalier/solvercore/memory"
 	"github.com/espalier-ops/espalier/solvercore/milp/engines"
+	"github.com/espalier-ops/espalier/solvercore/nn/device"
 	"github.com/espalier-ops/espalier/solvercore/policy"
 	"github.com/espalier-ops/espalier/solvercore/policy/learn"
 	"github.com/espalier-ops/espalier/solvercore/policy/methods"
@@ -39,6 +40,9 @@ func New(env kind.Env, resource *v1alpha1.TrainJob, moreInstances []string) kind
 }
 
 func (j *job) Load(ctx context.Context) (err error) {
+	if err := device.Request(j.spec.Device).Available(); err != nil {
+		return err
+	}
 	source := &j.spec.Branching.Instances
 	if source.Generate != nil {
 		j.instances, err = generatedInstances(j.env, source)
@@ -65,6 +69,7 @@ func (j *job) train(ctx context.Context, storage kind.Storage, inService *policy
 		Budget:         j.spec.Budget.Or(train.DefaultBudget),
 		GapLimit:       j.spec.Branching.GapLimit,
 		Threads:        kind.Threads(j.spec.Threads),
+		Device:         device.Request(j.spec.Device),
 		Seed:           j.spec.Seed,
 		Progress:       j.observe,
 		Checkpoints:    storage.Checkpoints,
@@ -132,7 +137,7 @@ func readPolicy(file store.File) (*policy.Policy, []byte, error) {
 
 func (j *job) observe(progress train.Progress) {
 	j.env.Status.Update(func() {
-		j.report.Stage = string(progress.Stage)
+		j.report.Stage, j.report.Device = string(progress.Stage), progress.Device
 		j.report.Samples, j.report.Epochs = int64(progress.Samples.Total()), int32(len(progress.Epochs))
 		j.report.Seconds = kind.Rounded(progress.Elapsed.Seconds(), 0)
 		if progress.Test != nil {
@@ -146,7 +151,7 @@ func (j *job) observe(progress train.Progress) {
 func finalTrainReport(report learn.Report) v1alpha1.TrainReport {
 	final := v1alpha1.TrainReport{
 		Stage: string(learn.Done), Samples: int64(report.Samples.Total()), Epochs: int32(len(report.Epochs)),
-		Parts: report.Parts, Seconds: kind.Rounded(report.Seconds, 1),
+		Device: report.Device, Parts: report.Parts, Seconds: kind.Rounded(report.Seconds, 1),
 	}
 	if test := report.Test; test != nil {
 		final.Accuracy = kind.Rounded(test.At1, 3)
@@ -169,6 +174,9 @@ func (j *job) Describe() (string, float64) {
 	}
 	if j.report.Accuracy != nil {
 		text += fmt.Sprintf(", %d epochs, accuracy %.1f%%", j.report.Epochs, 100**j.report.Accuracy)
+	}
+	if j.report.Device != "" {
+		text += ", on " + j.report.Device
 	}
 	return text, spent / budget
 }

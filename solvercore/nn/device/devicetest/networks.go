@@ -98,6 +98,10 @@ func checkRecommender(ctx context.Context, _ nn.Device) error {
 	if err != nil {
 		return err
 	}
+	var rows []space.Row
+	for row := range valleyRows {
+		rows = append(rows, space.RowOf(row))
+	}
 	for _, loss := range []navco.Loss{navco.SignLoss, navco.NodeLoss} {
 		potentials := map[device.Request][]float64{}
 		for _, request := range []device.Request{device.CPU, device.CUDA} {
@@ -105,7 +109,7 @@ func checkRecommender(ctx context.Context, _ nn.Device) error {
 			if err != nil {
 				return err
 			}
-			potentials[request], _ = recommender.Potentials([]int{0, 1, 2, 3, 4, 5}, []float64{2})
+			potentials[request], _ = recommender.Potentials(rows, []float64{2})
 		}
 		if err := compare(fmt.Sprintf("the ranking under the %s loss", loss), potentials[device.CUDA], potentials[device.CPU], trainingTolerance); err != nil {
 			return err
@@ -113,6 +117,8 @@ func checkRecommender(ctx context.Context, _ nn.Device) error {
 	}
 	return nil
 }
+
+const valleyRows = 6
 
 // valley is a problem whose best row is the one nearest to its variable, with every row evaluated in ten contexts.
 func valley() (*search.History, error) {
@@ -124,8 +130,8 @@ func valley() (*search.History, error) {
 	history := search.NewHistory(search.Problem{Space: designs})
 	for context := range 10 {
 		x := float64(context) / 2
-		for row := range 6 {
-			history.Add(space.Design{Row: row, Values: []float64{x}}, evaluate.Response{Objective: math.Abs(float64(row) - x)})
+		for row := range valleyRows {
+			history.Add(search.Evaluation{Design: space.Design{Row: space.RowOf(row), Values: []float64{x}}, Response: evaluate.Response{Objective: math.Abs(float64(row) - x)}})
 		}
 	}
 	return history, nil

@@ -3,9 +3,11 @@ package imitate
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math"
 
 	"github.com/espalier-ops/espalier/solvercore/nn"
+	"github.com/espalier-ops/espalier/solvercore/nn/device"
 	"github.com/espalier-ops/espalier/solvercore/policy/gcnn"
 	"github.com/espalier-ops/espalier/solvercore/policy/learn"
 )
@@ -41,6 +43,8 @@ type State struct {
 	Epochs    []learn.Epoch
 	BestEpoch int
 	Test      *gcnn.Accuracy
+	// Device is where the latest epochs were fitted.
+	Device string
 	// Obstacle says why there is no network.
 	Obstacle      string
 	NeverBranches bool
@@ -105,17 +109,34 @@ func (l *Learner) runEpochs(ctx context.Context, view learn.View) error {
 	if err != nil {
 		return err
 	}
-	trainer, err := gcnn.NewTrainer(w, l.sampler.sets[ForTraining], l.Loss, min(l.env.Threads, maxFitThreads), learningRate)
+	training := gcnn.Training{Samples: l.sampler.sets[ForTraining], Loss: l.Loss, Threads: min(l.env.Threads, maxFitThreads), Rate: learningRate}
+	choice, err := l.env.Device.Choose(gcnn.Trial(w, training, l.random(trialStream, 0).Perm(training.Samples.Len())[:batchSize]))
+	if errors.Is(err, device.ErrOverflow) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer choice.Device.Close()
+	trainer, err := gcnn.NewTrainer(choice.Device, w, training)
 	if err != nil {
 		return err
 	}
+	defer trainer.Close()
 	state := &l.state
+	state.Device = choice.String()
 	for len(state.Epochs) == 0 || view.Left() > 0 && len(state.Epochs) < maxEpochs && state.stale() < patience {
 		epoch, err := l.runEpoch(ctx, view, trainer)
 		if err != nil {
 			return err
 		}
-		epoch.Validation, err = gcnn.Measure(ctx, w, l.sampler.sets[ForValidation], l.Loss, validationLimit, l.env.Threads)
+		if err := trainer.Sync(); err != nil {
+			return err
+		}
+		if choice.Device == nn.CPU { // which measures on more threads than it trains on
+			epoch.Validation, err = gcnn.Measure(ctx, w, l.sampler.sets[ForValidation], l.Loss, validationLimit, l.env.Threads)
+		} else {
+			epoch.Validation, err = trainer.Measure(ctx, l.sampler.sets[ForValidation], validationLimit)
+		}
 		if err != nil || !finite(epoch.TrainLoss+epoch.Validation.Loss) {
 			return err
 		}
@@ -153,7 +174,8 @@ func (l *Learner) runEpoch(ctx context.Context, view learn.View, trainer *gcnn.T
 		}
 		epoch.LearningRate = learningRate * math.Pow(plateauCut, float64(l.state.Cuts)) * min(max(left/coolDown, 0.1), 1)
 		trainer.SetRate(epoch.LearningRate)
-		loss, err := trainer.Step(order[step*batchSize:][:batchSize])
+		batch, rest := order[step*batchSize:][:batchSize], order[(step+1)*batchSize:]
+		loss, err := trainer.Step(batch, rest[:min(len(rest), batchSize)])
 		if err != nil {
 			return epoch, err
 		}

@@ -76,6 +76,7 @@ const (
 	splitStream = iota << 32
 	solveStream
 	epochStream
+	trialStream
 )
 
 // Learner is the [learn.Learner] of the branching part. It must be closed.
@@ -236,7 +237,7 @@ func (l *Learner) Report(figures *learn.Figures) {
 	figures.Candidates, figures.Features = string(l.Candidates), string(l.Features)
 	figures.Solves, figures.Samples = l.sampler.solves, l.sampler.counts()
 	figures.Epochs, figures.BestEpoch = l.state.Epochs, l.state.BestEpoch
-	figures.Test = l.state.Test
+	figures.Test, figures.Device = l.state.Test, l.state.Device
 	figures.NeverBranches = l.state.NeverBranches
 	if l.state.Obstacle != "" {
 		figures.Remarks = append(figures.Remarks, l.state.Obstacle)
