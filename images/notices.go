@@ -53,6 +53,11 @@ func addGoNotices(tree oci.Tree, program string) error {
 			}
 		}
 	}
+	if path.Base(info.Path) == "solvercore" { // its reports embed a chart library
+		if err := tree.Copy(path.Join(noticeFolder, "uplot", "LICENSE"), "solvercore/report/assets/uplot/LICENSE"); err != nil {
+			return err
+		}
+	}
 	return tree.Copy("LICENSE", "LICENSE")
 }
 

@@ -124,8 +124,8 @@ func (b *builder) addProgram(tree oci.Tree, folder, command string, link linking
 	program := filepath.Join(b.scratch, folder, command)
 	build := exec.Command("go", "build", "-tags=disable_grpc_modules", "-ldflags=-s -w -X main.version="+b.version, "-o", program, "./cmd/"+command)
 	build.Env = append(os.Environ(), "CGO_ENABLED="+string(link))
-	if _, err := output(build); err != nil {
-		return "", err
+	if printed, err := build.CombinedOutput(); err != nil { // a good build still has pages of warnings, from NVML's header
+		return "", fmt.Errorf("%s: %w\n%s", build, err, printed)
 	}
 	if err := tree.Copy(folder+"/"+command, program); err != nil {
 		return "", err

@@ -12,11 +12,13 @@ func newReport() *cobra.Command {
 	var out string
 	cmd := &cobra.Command{
 		Use:   "report RESULT --out FILE.html",
-		Short: "Rebuild a result's HTML page",
+		Short: "Make the HTML page of a result, or an index of many",
 		Long: `Rebuild a result's HTML page, which every run also saves as report.html.
 
-RESULT is a result's folder, here or in a store. Of a folder that holds several results, the latest is taken.`,
+RESULT is a folder, here or in a store. If it holds several runs of one job, the page is the latest one's and ends with their trend.
+If it holds several jobs, the page is an index: each job's time, gap and objective by date, with changes of policy marked.`,
 		Example: `  solvercore report results/solvejob/week-37 --out week-37.html
+  solvercore report results --out index.html
   solvercore report s3://plans/solved/planning/trainjob/deliveries --out training.html`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -27,7 +29,7 @@ RESULT is a result's folder, here or in a store. Of a folder that holds several 
 			if err != nil {
 				return err
 			}
-			page, found, err := run.Page(cmd.Context(), args[0], builtins().Views)
+			page, found, err := run.Overview(cmd.Context(), args[0], out, builtins().Views)
 			if err != nil {
 				return err
 			}

@@ -2,43 +2,21 @@ package main
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"html"
 	"os"
-	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/espalier-ops/espalier/api/wire"
+	"github.com/espalier-ops/espalier/solvercore/report/browsertest"
 )
 
 // markup would add an element to a page that took it for HTML.
 const markup = `</script></svg><img src=x onerror=alert(1)>`
-
-// render returns a page's document after a browser has run it for two seconds.
-func (s *session) render(page string) string {
-	s.t.Helper()
-	browser, err := exec.LookPath("chromium")
-	if err != nil {
-		s.t.Skip("put chromium on the PATH to test the pages in a browser")
-	}
-	args := []string{
-		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update",
-		"--disable-sync", "--user-data-dir=" + s.t.TempDir(), "--enable-logging=stderr", "--virtual-time-budget=2000", "--dump-dom",
-	}
-	if os.Geteuid() == 0 {
-		args = append(args, "--no-sandbox") // it refuses to start as root without this
-	}
-	var log bytes.Buffer
-	cmd := exec.CommandContext(s.t.Context(), browser, append(args, "file://"+filepath.Join(s.folder, page))...)
-	cmd.Stderr = &log
-	document, err := cmd.Output()
-	if err != nil || strings.Contains(log.String(), ":CONSOLE") {
-		s.t.Fatalf("the browser failed or complained: %v\n%s", err, &log)
-	}
-	return string(document)
-}
 
 func resource(kind, spec string) string {
 	return fmt.Sprintf("apiVersion: espalier.dev/v1alpha1\nkind: %s\nmetadata: {name: shown}\nspec: {%s}\n", kind, spec)
@@ -59,7 +37,7 @@ done`
 	}{
 		"solve": {
 			resource("SolveJob", fmt.Sprintf(`model: {inline: "job,machine,duration\n%[1]s,%[1]s,3\n%[1]s,M2,2\nb,M2,4\nb,%[1]s,1\n"}`, markup)),
-			1, []string{"Optimal: objective 6", "Schedule", markup, "left:66.667%;width:33.333%"},
+			0, []string{"All work ends at 6.", markup, `class="bar"`},
 		},
 		"training": {
 			resource("TrainJob", "branching: {instances: {generate: {family: jobshop, size: 6x4, count: 12}}, method: paper}, budget: 12s"),
@@ -82,8 +60,8 @@ done`
 			if len(saved) != 1 || !bytes.Equal(must(os.ReadFile(saved[0])), must(os.ReadFile(filepath.Join(s.folder, "page.html")))) {
 				t.Fatalf("the rebuilt page differs from %v", saved)
 			}
-			document := s.render("page.html")
-			if got := strings.Count(document, "<svg "); got < c.charts {
+			document := browsertest.Document(t, filepath.Join(s.folder, "page.html"))
+			if got := strings.Count(document, "<canvas "); got < c.charts {
 				t.Errorf("it has %d charts, want %d", got, c.charts)
 			}
 			if strings.Contains(document, `<img src="x"`) {
@@ -95,6 +73,45 @@ done`
 				}
 			}
 		})
+	}
+}
+
+func TestAFolderOfResultsGivesATrendOrAnIndex(t *testing.T) {
+	s := newSession(t)
+	solve := func(name string, duration int) {
+		s.write(name, fmt.Sprintf("job,machine,duration\na,saw,%d\n", duration))
+		s.run(wire.ExitDone, "solve", name)
+	}
+	want := func(texts ...string) string {
+		t.Helper()
+		s.run(wire.ExitDone, "report", "results", "--out", "page.html")
+		page := string(must(os.ReadFile(filepath.Join(s.folder, "page.html"))))
+		for _, text := range texts {
+			if !strings.Contains(html.UnescapeString(page), text) {
+				t.Errorf("the page lacks %q", text)
+			}
+		}
+		return page
+	}
+	solve("week-1.csv", 31)
+	solve("week-1.csv", 32)
+	want("All work ends at 32.", "This job's runs", ">31\n")
+
+	solve("week-2.csv", 33)
+	solve("other.csv", 34)
+	broken := filepath.Join(s.folder, "results", "broken")
+	if err := errors.Join(os.Mkdir(broken, 0o700), os.WriteFile(filepath.Join(broken, "result.json"), []byte("{"), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	page := want("Solve: week-*", ">other<", "1 of 5 results cannot be read")
+	links := regexp.MustCompile(`href="(.*?)"`).FindAllStringSubmatch(page, -1)
+	if len(links) != 5 {
+		t.Errorf("it has %d links, want those of 2 jobs and 3 weeks", len(links))
+	}
+	for _, link := range links {
+		if _, err := os.Stat(filepath.Join(s.folder, link[1])); err != nil {
+			t.Error(err)
+		}
 	}
 }
 

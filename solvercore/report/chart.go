@@ -1,107 +1,154 @@
 package report
 
 import (
+	"cmp"
+	"encoding/json"
 	"fmt"
-	"html/template"
-	"image/color"
 	"math"
-	"strings"
-
-	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/plotter"
-	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/draw"
-	"gonum.org/v1/plot/vg/vgsvg"
+	"slices"
 )
 
-// The colours stay apart for the colour-blind.
-var (
-	blue   = color.RGBA{G: 114, B: 178, A: 255}
-	orange = color.RGBA{R: 213, G: 94, A: 255}
-	green  = color.RGBA{G: 158, B: 115, A: 255}
-	purple = color.RGBA{R: 204, G: 121, B: 167, A: 255}
-	grey   = color.Gray{Y: 170}
-)
-
-// Widths, in points.
-const (
-	wide   = 720
-	narrow = 355
-	height = 220
-)
-
+// chart describes a plot for assets/chart.js to draw.
 type chart struct {
-	*plot.Plot
-	legend []key
+	X      axis     `json:"x"`
+	Y      axis     `json:"y"`
+	Series []series `json:"series"`
 }
 
-// figure is a drawn chart. Its legend is HTML above it, where it can hide no data.
-type figure struct {
-	SVG    template.HTML
-	Legend []key
+// An axis grows to hold each point that is added.
+type axis struct {
+	Label string  `json:"label"`
+	Scale scale   `json:"scale,omitempty"`
+	Min   float64 `json:"min"`
+	Max   float64 `json:"max"`
 }
 
-type key struct{ Label, Colour string }
+type scale string
+
+const (
+	logScale   scale = "log"
+	countScale scale = "count" // whole numbers
+	dateScale  scale = "date"  // seconds since 1970
+)
+
+type series struct {
+	Label  string  `json:"label"`
+	Style  style   `json:"style"`
+	Colour colour  `json:"colour"`
+	Points []point `json:"points"`
+}
+
+type style string
+
+const (
+	line   style = "line"
+	dashes style = "dashes" // a guide, whose points are no data
+	steps  style = "steps"  // each value holds until the next
+	area   style = "area"   // steps, filled
+	dots   style = "dots"
+	rings  style = "rings"
+	marks  style = "marks" // an upright line at each point
+)
+
+// A colour is a variable in page.css.
+type colour string
+
+const (
+	blue   colour = "blue"
+	orange colour = "orange"
+	green  colour = "green"
+	purple colour = "purple"
+	grey   colour = "grey"
+)
+
+// A point's note, if it has one, is shown in place of its coordinates when a reader picks it.
+type point struct {
+	x, y float64
+	note string
+}
+
+func (p point) MarshalJSON() ([]byte, error) {
+	if p.note == "" {
+		return json.Marshal([]float64{p.x, p.y})
+	}
+	return json.Marshal([]any{p.x, p.y, p.note})
+}
+
+func pointsOf[T any](items []T, place func(i int, item T) (x, y float64)) []point {
+	points := make([]point, len(items))
+	for i, item := range items {
+		points[i].x, points[i].y = place(i, item)
+	}
+	return points
+}
 
 func newChart(xLabel, yLabel string) *chart {
-	c := &chart{Plot: plot.New()}
-	c.X.Label.Text, c.Y.Label.Text = xLabel, yLabel
-	for _, style := range []*draw.TextStyle{&c.X.Label.TextStyle, &c.Y.Label.TextStyle, &c.X.Tick.Label, &c.Y.Tick.Label} {
-		style.Font.Variant, style.Font.Size = "Sans", 10
-	}
-	lines := plotter.NewGrid()
-	lines.Horizontal.Color, lines.Vertical.Color = color.Gray{Y: 235}, color.Gray{Y: 235}
-	c.Add(lines)
+	return &chart{X: axis{Label: xLabel, Min: math.Inf(1), Max: math.Inf(-1)}, Y: axis{Label: yLabel, Min: math.Inf(1), Max: math.Inf(-1)}}
+}
+
+// over sets the scale of the x axis.
+func (c *chart) over(s scale) *chart {
+	c.X.Scale = s
 	return c
 }
 
-func (c *chart) add(label string, points plotter.XYs, colour color.Color, series plot.Plotter) {
+func (c *chart) add(label string, look style, shade colour, points []point) {
+	points = slices.DeleteFunc(points, func(p point) bool { return math.IsNaN(0 * p.x * p.y) })
 	if len(points) == 0 {
 		return
 	}
-	c.Add(series)
-	if r, g, b, _ := colour.RGBA(); label != "" {
-		c.legend = append(c.legend, key{label, fmt.Sprintf("#%02x%02x%02x", r>>8, g>>8, b>>8)})
+	if len(points) == 1 && (look == line || look == steps) {
+		look = dots
 	}
-}
-
-// line joins points. With steps, each value holds until the next.
-func (c *chart) line(label string, points plotter.XYs, colour color.Color, steps plotter.StepKind) {
-	if len(points) == 1 {
-		c.dots(label, points, colour)
-		return
+	for _, p := range points {
+		c.X.include(p.x)
+		c.Y.include(p.y)
 	}
-	c.add(label, points, colour, &plotter.Line{XYs: points, StepStyle: steps, LineStyle: draw.LineStyle{Color: colour, Width: 1.5}})
+	c.Series = append(c.Series, series{label, look, shade, points})
 }
 
-func (c *chart) dots(label string, points plotter.XYs, colour color.Color) {
-	c.add(label, points, colour, &plotter.Scatter{XYs: points, GlyphStyle: draw.GlyphStyle{Color: colour, Radius: 2, Shape: draw.CircleGlyph{}}})
-}
+func (a *axis) include(value float64) { a.Min, a.Max = min(a.Min, value), max(a.Max, value) }
 
-func (c *chart) draw(width vg.Length) figure {
-	for _, axis := range []*plot.Axis{&c.X, &c.Y} {
-		if _, linear := axis.Scale.(plot.LinearScale); linear {
-			makeDrawable(axis)
+// drawn finishes the charts that have any points.
+func drawn(charts ...*chart) []*chart {
+	charts = slices.DeleteFunc(charts, func(c *chart) bool { return len(c.Series) == 0 })
+	for _, c := range charts {
+		xUnit, yUnit := c.X.finish(), c.Y.finish()
+		for _, s := range c.Series {
+			for i := range s.Points {
+				s.Points[i].x /= xUnit
+				s.Points[i].y /= yUnit
+			}
 		}
 	}
-	canvas := vgsvg.New(width, height)
-	c.Draw(draw.Crop(draw.New(canvas), 0, -8, 0, -4))
-	var text strings.Builder
-	_, _ = canvas.WriteTo(&text) // a Builder never fails
-	_, element, _ := strings.Cut(text.String(), "-->")
-	return figure{template.HTML(element), c.legend} // the library escapes all text
+	return charts
 }
 
-// makeDrawable keeps an axis's ticks apart in floating point, and its length finite.
-func makeDrawable(axis *plot.Axis) {
-	const largest, finest = 1e100, 1e-9
-	if axis.Min > axis.Max { // nothing is plotted
-		axis.Min, axis.Max = 0, 1
+// finest is the least share of their size by which two numbers must differ to be drawn apart.
+const finest = 1e-9
+
+// finish adds a margin. uPlot draws nothing at extreme sizes, so the axis may then count in a unit, which it returns.
+func (a *axis) finish() (unit float64) {
+	const margin = 0.03
+	if a.Scale == logScale {
+		a.Min, a.Max = a.Min/1.5, a.Max*1.5
+		return 1
 	}
-	low, high := min(max(axis.Min, -largest), largest), min(max(axis.Max, -largest), largest)
-	if size := math.Abs(high); high-low <= max(finest*size, 1/largest) {
-		margin := max(size/100, 0.5)
-		low, high = low-margin, high+margin
+	unit = 1
+	if size := max(a.Max, -a.Min); size >= 1e15 || 0 < size && size < 1e-4 {
+		unit = math.Pow10(max(int(math.Floor(math.Log10(size))), -300))
+		a.Label += fmt.Sprintf(", in units of %g", unit)
 	}
-	axis.Min, axis.Max = low, high
+	low, high := a.Min/unit, a.Max/unit
+	room := margin * (high - low)
+	if size := math.Abs(high); a.Scale == dateScale {
+		room = max(room, 120)
+	} else if high-low <= finest*size {
+		room = cmp.Or(size/100, 1)
+	}
+	a.Min, a.Max = min(low, high)-room, high+room
+	if low >= 0 { // a time or a count should not seem to go below zero
+		a.Min = max(a.Min, 0)
+	}
+	return unit
 }

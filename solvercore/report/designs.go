@@ -72,7 +72,7 @@ func (p *page) addBest(d *digest) {
 	}
 	text := "Feasible ones come first. A design is left out if a better one is within a tenth of the range of every input. " +
 		EvaluationsFile + " has them all, with every digit."
-	if p.Report["noisy"] == true {
+	if p.Report.Noisy {
 		text = "These are single evaluations of a noisy simulator, and so lucky draws. " + text
 	}
 	p.add(section{Title: "The best designs", Text: text, Table: d.designs(d.distinctBest())})
@@ -100,13 +100,6 @@ func (d *digest) designs(shown []evaluation) *grid {
 		}
 		g.add(cells...)
 	}
-	g.Header, g.Rows = g.Rows[0], g.Rows[1:]
+	g.Header, g.Rows = g.Rows[0].cells, g.Rows[1:]
 	return &g
-}
-
-func yesOrNo(holds bool) string {
-	if holds {
-		return "yes"
-	}
-	return "no"
 }

@@ -3,8 +3,6 @@ package report
 import (
 	"fmt"
 	"strconv"
-
-	"gonum.org/v1/plot/plotter"
 )
 
 // addFront draws the first objective against each of the others. It reports false if the result has no front.
@@ -15,15 +13,16 @@ func (p *page) addFront(all *digest, study Study) (bool, error) {
 		return false, err
 	}
 	objectives := study.Goal.Objectives
+	p.Verdict.Headline = fmt.Sprintf("The Pareto front has %s to choose from.", counted(len(members), "design"))
 	s := section{
 		Title: "The Pareto front",
 		Text:  fmt.Sprintf("No feasible design beats one of these %d in every objective. The table has an even sample, and %s has them all.", len(members), FrontFile),
 	}
 	for k := 1; k < len(objectives); k++ {
 		c := newChart(all.outputLabel(objectives[0].Metric), all.outputLabel(objectives[k].Metric))
-		c.dots("other feasible designs", all.feasiblePoints(k), grey)
-		c.dots("front", front.feasiblePoints(k), orange)
-		s.Charts = append(s.Charts, c.draw(narrow))
+		c.add("other feasible designs", dots, grey, all.feasiblePoints(k))
+		c.add("front", dots, orange, front.feasiblePoints(k))
+		s.Charts = append(s.Charts, drawn(c)...)
 	}
 	shown := make([]evaluation, min(len(members), maxDesigns))
 	for i := range shown {
@@ -35,13 +34,14 @@ func (p *page) addFront(all *digest, study Study) (bool, error) {
 }
 
 // feasiblePoints pairs the first objective with another, for some of the feasible designs.
-func (d *digest) feasiblePoints(k int) (points plotter.XYs) {
+func (d *digest) feasiblePoints(k int) (points []point) {
 	const maxDots = 600
 	for i := 0; i < len(d.sample); i += 1 + len(d.sample)/maxDots {
 		if s := d.sample[i]; s.feasible {
 			x, _ := strconv.ParseFloat(s.values[0], 64)
 			y, _ := strconv.ParseFloat(s.values[k], 64)
-			points = append(points, plotter.XY{X: x, Y: y})
+			note := fmt.Sprintf("evaluation %.0f: %s %s, %s %s", s.id, d.label(d.numbers[0]), number(x), d.label(d.numbers[k]), number(y))
+			points = append(points, point{x, y, note})
 		}
 	}
 	return points

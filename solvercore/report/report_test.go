@@ -2,9 +2,11 @@ package report
 
 import (
 	"fmt"
+	"html"
 	"io"
 	"math"
 	"math/rand/v2"
+	"regexp"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -21,6 +23,25 @@ func render(t *testing.T, files map[string]string) string {
 		t.Fatal(err, files)
 	}
 	return page.String()
+}
+
+// plain leaves out the attributes of tables, and the escapes of text.
+func plain(page string) string {
+	return html.UnescapeString(regexp.MustCompile(`<(t[rdh]) [^>]*>`).ReplaceAllString(page, "<$1>"))
+}
+
+func wantInPage(t *testing.T, page string, wants ...string) {
+	t.Helper()
+	page = plain(page)
+	for _, want := range wants {
+		if !strings.Contains(page, want) {
+			t.Errorf("the page lacks %q:\n%s", want, body(page))
+		}
+	}
+}
+
+func body(page string) string {
+	return page[strings.Index(page, "<main>"):strings.Index(page, "</main>")]
 }
 
 func evaluations(count int, objective func(i int) float64) string {
@@ -43,7 +64,7 @@ func TestNumbersOfAnySizeAndSpreadAreDrawn(t *testing.T) {
 			page := render(t, map[string]string{
 				RecordFile: fmt.Sprintf(`{"kind": %q, "details": %s}`, kind, curve), EvaluationsFile: evaluations(1+random.IntN(9), value),
 			})
-			if strings.Contains(page, "NaN") || len(page) > 100<<10 {
+			if strings.Contains(body(page), "NaN") || len(page) > 100<<10 {
 				t.Fatalf("%s around %v, give or take %v, has %d bytes or a NaN", kind, middle, spread, len(page))
 			}
 		}
@@ -57,22 +78,16 @@ func TestTheBestDesignsAndRowsFollowTheDirection(t *testing.T) {
 		true:  {"<td>objective<td>28<td>27<td>29\n", "<td>28<td>10<td>10<td>p1\n<tr><td>27<td>10<td>10<td>p0"},
 	} {
 		record := fmt.Sprintf(`{"kind": "OptimizeRun", "details": {"maximize": %v, "catalogColumns": ["part"]}}`, maximize)
-		if page := render(t, map[string]string{RecordFile: record, EvaluationsFile: table}); !strings.Contains(page, want[0]) || !strings.Contains(page, want[1]) {
-			t.Errorf("maximize %v: want %q in %s", maximize, want, page[strings.Index(page, "<table"):])
-		}
+		wantInPage(t, render(t, map[string]string{RecordFile: record, EvaluationsFile: table}), want[:]...)
 	}
 }
 
 func TestLargeResultsGiveSmallPages(t *testing.T) {
-	var operations []string
-	for i := range 4 * mostBars {
-		operations = append(operations, fmt.Sprintf(`{"job": "%d", "machine": "%d", "start": %d, "end": %d}`, i, i%20, i, i+19))
-	}
-	for _, files := range []map[string]string{
-		{RecordFile: `{"kind": "SimulationBatch"}`, EvaluationsFile: evaluations(3*maxSampled, func(i int) float64 { return float64(i) })},
-		{RecordFile: `{"kind": "SolveJob"}`, ScheduleFile: fmt.Sprintf(`{"makespan": %d, "operations": [%s]}`, 5*mostBars, strings.Join(operations, ","))},
+	for limit, files := range map[int]map[string]string{
+		100 << 10: {RecordFile: `{"kind": "SimulationBatch"}`, EvaluationsFile: evaluations(3*maxSampled, func(i int) float64 { return float64(i) })},
+		400 << 10: largeShop(2 * maxBars),
 	} {
-		if page := render(t, files); len(page) > 100<<10 || !strings.Contains(page, "<h2>") {
+		if page := render(t, files); len(page) > limit || !strings.Contains(page, "<h2>") {
 			t.Errorf("%s has %d bytes", files[RecordFile], len(page))
 		}
 	}

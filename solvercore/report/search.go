@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"gonum.org/v1/gonum/stat"
-	"gonum.org/v1/plot/plotter"
 
 	"github.com/espalier-ops/espalier/solvercore/evaluate"
 	"github.com/espalier-ops/espalier/solvercore/optimize"
@@ -59,8 +58,12 @@ func (p *page) addSearch() error {
 		}
 		row.best = slices.MinFunc([]evaluation{row.best, e}, compareEvaluations)
 	})
-	if err != nil || d == nil {
+	if err != nil {
 		return err
+	}
+	p.judgeStudy(d)
+	if d == nil {
+		return nil
 	}
 	if err := p.addFindings(d, search.Study); err != nil {
 		return err
@@ -107,21 +110,21 @@ func (p *page) addConvergence(d *digest, search Search) {
 	slices.Sort(costs)
 	best := improvements(search.Convergence)
 	worstShown := stat.Quantile(shown, stat.Empirical, costs, nil)
-	if total, counted := p.Report["evaluations"].(float64); counted && len(best) > 0 {
-		best = append(best, plotter.XY{X: total, Y: best[len(best)-1].Y})
-		worstShown = max(worstShown, objective.Cost(best[len(best)-1].Y))
+	if total := p.Report.Evaluations; total > 0 && len(best) > 0 {
+		best = append(best, point{x: float64(total), y: best[len(best)-1].y})
+		worstShown = max(worstShown, objective.Cost(best[len(best)-1].y))
 	}
-	dots := map[bool]plotter.XYs{}
+	tried := map[bool][]point{}
 	for i := 0; i < len(d.sample); i += 1 + len(d.sample)/maxDots {
 		s := d.sample[i]
 		if value, _ := strconv.ParseFloat(s.values[0], 64); objective.Cost(value) <= worstShown {
-			dots[s.feasible] = append(dots[s.feasible], plotter.XY{X: s.id, Y: value})
+			tried[s.feasible] = append(tried[s.feasible], point{x: s.id, y: value})
 		}
 	}
-	c := newChart("evaluation", d.outputLabel(objective.Metric))
-	c.dots("infeasible", dots[false], grey)
-	c.dots("feasible", dots[true], blue)
-	c.line("best feasible", best, orange, plotter.PostStep)
+	c := newChart("evaluation", d.outputLabel(objective.Metric)).over(countScale)
+	c.add("infeasible", rings, grey, tried[false])
+	c.add("feasible", dots, blue, tried[true])
+	c.add("best feasible", steps, orange, best)
 	if objective.Maximize {
 		c.Y.Min = max(c.Y.Min, -worstShown)
 	} else {
@@ -129,7 +132,7 @@ func (p *page) addConvergence(d *digest, search Search) {
 	}
 	p.add(section{
 		Title: "Convergence", Text: fmt.Sprintf("Up to %d evaluations are drawn, without the worst tenth.", maxDots),
-		Charts: []figure{c.draw(wide)},
+		Charts: drawn(c),
 	})
 }
 
@@ -158,14 +161,14 @@ func (p *page) addHypervolume(search Search) {
 	if len(search.Convergence) == 0 {
 		return
 	}
-	c := newChart("evaluation", "hypervolume")
-	c.line("", improvements(search.Convergence), orange, plotter.PostStep)
+	c := newChart("evaluation", "hypervolume").over(countScale)
+	c.add("", steps, orange, improvements(search.Convergence))
 	p.add(section{
-		Title: "Convergence", Charts: []figure{c.draw(wide)},
+		Title: "Convergence", Charts: drawn(c),
 		Text: fmt.Sprintf("The hypervolume is the volume that the front covers, measured from %.6g. It levels off as the front settles.", search.Reference),
 	})
 }
 
-func improvements(curve optimize.Curve) plotter.XYs {
-	return series(curve, func(_ int, at optimize.Improvement) (x, y float64) { return float64(at.Evaluations), at.Objective })
+func improvements(curve optimize.Curve) []point {
+	return pointsOf(curve, func(_ int, at optimize.Improvement) (x, y float64) { return float64(at.Evaluations), at.Objective })
 }

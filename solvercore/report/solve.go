@@ -3,12 +3,10 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"slices"
+	"strings"
 
-	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/plotter"
-
-	"github.com/espalier-ops/espalier/solvercore/jobshop/plan"
-	"github.com/espalier-ops/espalier/solvercore/table"
+	"github.com/espalier-ops/espalier/solvercore/milp"
 )
 
 // Solve is the details of a solve's record.
@@ -23,115 +21,190 @@ type Bounds struct {
 	Bound     *float64 `json:"bound,omitempty"`
 }
 
-func (p *page) addBounds() error {
-	var solve Solve
-	if err := p.details(&solve); err != nil {
+type solveStatus struct {
+	Objective, Bound, Gap *float64
+	Nodes                 *int64
+	Engine                string
+	Exact                 bool
+	Policy                *policyUse `json:"appliedPolicy"`
+	Conflict              []string
+	Model                 *struct {
+		Sense                   string
+		Rows, Columns, Integers int64
+	}
+	Models *modelCounts
+}
+
+type policyUse struct {
+	Name, SHA256 string
+	Parts        []string
+}
+
+// name tells apart two policies of one file name. It is empty if there was no policy.
+func (u *policyUse) name() string {
+	if u == nil {
+		return ""
+	}
+	return fmt.Sprintf("%s (%.8s)", u.Name, u.SHA256)
+}
+
+func (u *policyUse) describe() string {
+	switch {
+	case u == nil:
+		return "none"
+	case len(u.Parts) == 0:
+		return u.name() + ", of which nothing applied"
+	}
+	return fmt.Sprintf("%s: %s", u.name(), strings.Join(u.Parts, ", "))
+}
+
+var engineNames = map[string]string{"scip": "SCIP", "highs": "HiGHS", "jobshop": "Espalier's job-shop engine"}
+
+func engineName(engine string) string { return cmp.Or(engineNames[engine], engine) }
+
+func (p *page) addSolve() error {
+	if p.Report.Models != nil {
+		return p.addFolder()
+	}
+	scheduled, err := p.addSchedule()
+	if err != nil {
 		return err
 	}
-	if end, timed := p.Report["seconds"].(float64); timed && len(solve.Curve) > 0 {
-		last := solve.Curve[len(solve.Curve)-1]
-		solve.Curve = append(solve.Curve, Bounds{end, last.Objective, last.Bound})
+	if !scheduled {
+		p.judgeSolve()
+		p.show("Objective", optional(p.Report.Objective, allDigits))
+		p.show("Bound", optional(p.Report.Bound, allDigits))
+		p.show("Gap", optional(p.Report.Gap, percent))
 	}
-	var incumbent, bound plotter.XYs
+	p.showEffort()
+	p.addConflict()
+	return p.addBounds()
+}
+
+func (p *page) showEffort() {
+	s := &p.Report
+	p.show("Solver's time", optional(s.Seconds, duration))
+	p.show("Engine", engineName(s.Engine))
+	if s.Engine == "jobshop" {
+		return
+	}
+	if s.Policy != nil || !p.Finished.IsZero() { // the first release did not record its policy
+		p.show("Policy", s.Policy.describe())
+	}
+	p.show("Nodes", optional(s.Nodes, count))
+	if m := s.Model; m != nil {
+		p.show("Model", fmt.Sprintf("%s, %s (%s integer), %sd", counted(m.Rows, "row"), counted(m.Columns, "column"), count(m.Integers), m.Sense))
+	}
+}
+
+// better is the way in which the objective improves.
+func (s *solveStatus) better() string {
+	switch {
+	case s.Model != nil && s.Model.Sense == "maximize":
+		return "higher"
+	case s.Model != nil:
+		return "lower"
+	}
+	return "better"
+}
+
+func (p *page) judgeSolve() {
+	s, result := &p.Report, milp.Status(p.Reason)
+	objective := optional(s.Objective, allDigits)
+	switch {
+	case result == milp.Optimal:
+		p.Verdict.Headline = fmt.Sprintf("Proved optimal: the objective is %s.", objective)
+		p.say("The solution was checked against the model, and no solution has a %s objective.", s.better())
+	case result == milp.Infeasible:
+		p.Verdict.Headline = "Infeasible: no solution meets all the constraints."
+		if len(s.Conflict) > 0 {
+			p.say("The conflict is listed below.")
+		}
+	case result == milp.Unbounded:
+		p.Verdict.Headline = "Unbounded: the objective can improve without end."
+		p.say("A bound or a constraint is probably missing, or the objective has the wrong sense.")
+	case result == milp.InfeasibleOrUnbounded:
+		p.say("The model has no optimum: either no solution meets all the constraints, or the objective can improve without end.")
+	case result == milp.NumericalFailure:
+		p.say("The engine's answer could not be confirmed, so nothing is proved. Very large or very small coefficients are the usual cause.")
+	case s.Objective == nil:
+		p.say("That does not show that there is none. A longer solve or a warm start may find one.")
+	case result == milp.GapLimit:
+		p.Verdict.Headline = fmt.Sprintf("Proved near the optimum: the objective is %s.", objective)
+		p.say("The search stopped at the gap that was asked for. %s", s.describeGap())
+	default:
+		p.Verdict.Headline = fmt.Sprintf("A solution with the objective %s, not proved optimal.", objective)
+		p.say("%s. %s", p.ending().words, s.describeGap())
+	}
+	if s.Exact {
+		p.say("The proof was made in exact arithmetic.")
+	}
+}
+
+func (s *solveStatus) describeGap() string {
+	if s.Bound == nil {
+		return "No bound was proved, so a far better solution may exist."
+	}
+	text := fmt.Sprintf("No solution is %s than %s", s.better(), allDigits(*s.Bound))
+	if s.Gap != nil {
+		text += ", which leaves a gap of " + percent(*s.Gap)
+	}
+	return text + "."
+}
+
+func (p *page) addConflict() {
+	if len(p.Report.Conflict) == 0 {
+		return
+	}
+	g := &grid{Header: []string{"These cannot all hold"}}
+	for _, member := range p.Report.Conflict {
+		g.add(member)
+	}
+	p.add(section{Title: "Why it is infeasible", Text: "At least one of these must be loosened or dropped. There may be other conflicts besides.", Table: g})
+}
+
+func (p *page) addBounds() error {
+	var solve Solve
+	if err := p.details(&solve); err != nil || len(solve.Curve) < 2 {
+		return err
+	}
+	if end := p.Report.Seconds; end != nil {
+		last := solve.Curve[len(solve.Curve)-1]
+		solve.Curve = append(solve.Curve, Bounds{*end, last.Objective, last.Bound})
+	}
+	var incumbent, bound []point
 	for _, at := range solve.Curve {
 		if at.Objective != nil {
-			incumbent = append(incumbent, plotter.XY{X: at.Seconds, Y: *at.Objective})
+			incumbent = append(incumbent, point{x: at.Seconds, y: *at.Objective})
 		}
 		if at.Bound != nil {
-			bound = append(bound, plotter.XY{X: at.Seconds, Y: *at.Bound})
+			bound = append(bound, point{x: at.Seconds, y: *at.Bound})
 		}
 	}
-	if len(incumbent)+len(bound) == 0 {
+	if !moves(incumbent) && !moves(bound) {
 		return nil
 	}
 	c := newChart("seconds", "objective")
-	c.line("incumbent", incumbent, blue, plotter.PostStep)
-	c.line("bound", bound, orange, plotter.PostStep)
+	c.add("best solution", steps, blue, incumbent)
+	c.add("proved bound", steps, orange, bound)
 	c.X.Min = 0
 	zoomToEnd(&c.Y, incumbent, bound)
-	p.add(section{Title: "Incumbent and bound", Charts: []figure{c.draw(wide)}})
+	p.add(section{Title: "How the search went", Text: "The optimum lies between the best solution and the bound.", Charts: drawn(c)})
 	return nil
+}
+
+// moves reports whether a curve has anything to show.
+func moves(curve []point) bool {
+	return slices.ContainsFunc(curve, func(p point) bool { return p.x != curve[0].x && p.y != curve[0].y })
 }
 
 // zoomToEnd keeps a trivial first solution or bound from flattening the rest.
-func zoomToEnd(axis *plot.Axis, incumbent, bound plotter.XYs) {
-	if len(incumbent) > 0 && len(bound) > 0 {
-		a, b := incumbent[len(incumbent)-1].Y, bound[len(bound)-1].Y
-		if reach := max(a, -a, b, -b) / 2; reach > 0 {
-			axis.Min, axis.Max = max(axis.Min, min(a, b)-reach), min(axis.Max, max(a, b)+reach)
-		}
-	}
-	margin := (axis.Max - axis.Min) / 20
-	axis.Min, axis.Max = axis.Min-margin, axis.Max+margin
-}
-
-// mostBars is the number of operations past which a Gantt chart shows only when each machine is busy.
-const mostBars = 5000
-
-// gantt is HTML, not a plot, so that a reader can search its names and hover over its bars. Lengths are percentages.
-type gantt struct {
-	Lanes []*lane
-	Ticks []bar
-}
-
-type lane struct {
-	Machine string
-	Bars    []bar
-}
-
-type bar struct {
-	Left, Width float32
-	Hue         int
-	Label, Tip  string
-}
-
-func (p *page) addSchedule() error {
-	var timetable plan.Timetable
-	if found, err := p.decode(ScheduleFile, &timetable); err != nil || !found {
-		return err
-	}
-	span := cmp.Or(timetable.Makespan, 1)
-	chart, text := &gantt{}, "Each colour is a job. Hover over a bar for its times."
-	for _, tick := range (plot.DefaultTicks{}).Ticks(0, span) {
-		if !tick.IsMinor() && tick.Value <= span {
-			chart.Ticks = append(chart.Ticks, bar{Left: float32(100 * tick.Value / span), Label: number(tick.Value)})
-		}
-	}
-	const goldenAngle = 137
-	hues := map[string]int{}
-	for _, entry := range timetable.Operations {
-		if _, seen := hues[entry.Job]; !seen {
-			hues[entry.Job] = (200 + goldenAngle*len(hues)) % 360
-		}
-	}
-	detailed := len(timetable.Operations) <= mostBars
-	if !detailed {
-		text = fmt.Sprintf("With over %d operations, the chart shows only when each machine is busy. schedule.csv has them all.", mostBars)
-	}
-	for _, entries := range timetable.ByMachine() {
-		l := &lane{Machine: entries[0].Machine}
-		for _, entry := range entries {
-			b := bar{Left: float32(100 * entry.Start / span), Width: float32(100 * (entry.End - entry.Start) / span), Hue: 200}
-			if !detailed {
-				l.extend(b)
-				continue
-			}
-			b.Hue, b.Label = hues[entry.Job], entry.Job
-			b.Tip = fmt.Sprintf("job %s, step %d %s\n%s to %s", entry.Job, entry.Step, entry.Operation, cmp.Or(entry.StartsAt, table.FormatNumber(entry.Start)), cmp.Or(entry.EndsAt, table.FormatNumber(entry.End)))
-			l.Bars = append(l.Bars, b)
-		}
-		chart.Lanes = append(chart.Lanes, l)
-	}
-	p.add(section{Title: "Schedule", Text: text, Gantt: chart})
-	return nil
-}
-
-// extend joins a bar to the last one, if the gap between them is too small to see.
-func (l *lane) extend(b bar) {
-	const visible = 0.2
-	if n := len(l.Bars); n > 0 && b.Left-l.Bars[n-1].Left-l.Bars[n-1].Width < visible {
-		l.Bars[n-1].Width = b.Left + b.Width - l.Bars[n-1].Left
+func zoomToEnd(y *axis, incumbent, bound []point) {
+	if len(incumbent) == 0 || len(bound) == 0 {
 		return
 	}
-	l.Bars = append(l.Bars, b)
+	a, b := incumbent[len(incumbent)-1].y, bound[len(bound)-1].y
+	if reach := max(a, -a, b, -b) / 2; reach > 0 {
+		y.Min, y.Max = max(y.Min, min(a, b)-reach), min(y.Max, max(a, b)+reach)
+	}
 }

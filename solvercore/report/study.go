@@ -30,9 +30,50 @@ type InputShare struct {
 	Share float64 `json:"share"`
 }
 
+type studyStatus struct {
+	Method      string
+	Evaluations int
+	Noisy       bool
+	Converged   *bool
+	Best        *struct {
+		Objective  float64
+		Feasible   bool
+		Replicates int
+		Interval   []float64
+		Inputs     map[string]any
+	}
+}
+
+// judgeStudy takes nil for a run that left no evaluations.
+func (p *page) judgeStudy(d *digest) {
+	if d == nil || p.ExitCode != 0 && p.Reason != "NoFeasibleDesign" {
+		p.say("%s", sentence(p.Message))
+	}
+	if d == nil {
+		return
+	}
+	p.show("Feasible", count(d.feasible))
+	p.show("Infeasible", count(d.infeasible))
+	p.show("Failed", count(d.failed))
+	p.show("Method", p.Report.Method)
+	best := p.describeBest(d)
+	switch {
+	case p.ExitCode != 0 && p.Reason != "NoFeasibleDesign":
+		p.say("%s", best)
+	case d.feasible == 0:
+		p.Verdict = verdict{Tone: bad, Headline: cmp.Or(best, "No design is feasible.")}
+	case p.Kind == "OptimizeRun":
+		p.Verdict.Headline = cmp.Or(best, p.Verdict.Headline)
+		p.say("The search %s. Of %s: %s.", strings.ToLower(p.ending().words), counted(d.feasible+d.infeasible+d.failed, "evaluation"), d.tally())
+		if converged := p.Report.Converged; converged != nil && !*converged && p.Reason == "BudgetSpent" {
+			p.Verdict.Tone = doubtful
+			p.say("It had not settled, so more evaluations may find a better design.")
+		}
+	}
+}
+
 // addFindings adds what a search and a batch have in common: the designs to choose from, what limits them, and what matters.
 func (p *page) addFindings(d *digest, study Study) error {
-	p.add(section{Title: "What was found", Text: d.tally() + " " + p.describeBest(d)})
 	hasFront, err := p.addFront(d, study)
 	if err != nil {
 		return err
@@ -47,12 +88,12 @@ func (p *page) addFindings(d *digest, study Study) error {
 }
 
 func (d *digest) tally() string {
-	return fmt.Sprintf("Evaluations: %d feasible, %d infeasible and %d failed.", d.feasible, d.infeasible, d.failed)
+	return fmt.Sprintf("%s feasible, %s infeasible and %s failed", count(d.feasible), count(d.infeasible), count(d.failed))
 }
 
 // chosen is the design that the page recommends. There is none among several objectives, or if single evaluations are noisy.
 func (p *page) chosen(d *digest) *evaluation {
-	if len(d.best) == 0 || p.Report["noisy"] == true || len(d.goal.Aims()) > 1 && d.feasible > 0 {
+	if len(d.best) == 0 || p.Report.Noisy || len(d.goal.Aims()) > 1 && d.feasible > 0 {
 		return nil
 	}
 	return &d.best[0]
@@ -81,20 +122,22 @@ func (p *page) describeBest(d *digest) string {
 
 // addMean shows the best design of a noisy search.
 func (p *page) addMean(d *digest) {
-	best, _ := p.Report["best"].(map[string]any)
-	interval, _ := best["interval"].([]any)
-	if len(interval) != 2 {
+	best := p.Report.Best
+	if best == nil || len(best.Interval) != 2 {
 		return
 	}
 	shown := map[string]string{}
-	inputs, _ := best["inputs"].(map[string]any)
-	for name, value := range inputs {
+	for name, value := range best.Inputs {
 		shown[name] = shortened(space.Format(value))
+	}
+	output := d.outputLabel(d.goal.Aims()[0].Metric)
+	if best.Feasible && p.ExitCode == 0 {
+		p.Verdict.Headline = fmt.Sprintf("The best design has a mean %s of %s.", output, number(best.Objective))
 	}
 	p.add(section{
 		Title: "The best design by its mean", Table: pairs("Input", "Value", shown),
-		Text: fmt.Sprintf("Over %v evaluations its %s is %.6g, with a 95%% interval from %.6g to %.6g.",
-			best["replicates"], d.outputLabel(d.goal.Aims()[0].Metric), best["objective"], interval[0], interval[1]),
+		Text: fmt.Sprintf("Over %d evaluations its %s is %s, with a 95%% interval from %s to %s.",
+			best.Replicates, output, number(best.Objective), number(best.Interval[0]), number(best.Interval[1])),
 	})
 }
 
@@ -103,7 +146,7 @@ func (p *page) addImportance(d *digest, outputs []Importance) {
 	if len(outputs) == 0 {
 		return
 	}
-	g := &grid{Header: []string{"Input"}}
+	g := &grid{Header: []string{"Input"}, bars: true}
 	shares, greatest := map[[2]string]float64{}, map[string]float64{}
 	for _, output := range outputs {
 		g.Header = append(g.Header, d.outputLabel(output.Output))

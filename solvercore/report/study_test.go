@@ -5,15 +5,6 @@ import (
 	"testing"
 )
 
-func wantInPage(t *testing.T, page string, wants ...string) {
-	t.Helper()
-	for _, want := range wants {
-		if !strings.Contains(page, want) {
-			t.Errorf("the page lacks %q", want)
-		}
-	}
-}
-
 const bracketTable = `evaluation,seed,steel,width,objective,feasible,constraint_1,metric_mass,metric_stress,error
 1,0,C45,10,5,false,-1,5,52,
 2,0,C45,20,7,true,-1,7,39,
@@ -30,9 +21,9 @@ func TestAStudysPageNamesItsOutputsAndCountsInfeasibleDesigns(t *testing.T) {
 		wantInPage(t, page,
 			"3 feasible, 2 infeasible and 1 failed", "The lowest feasible mass is 7, in evaluation 2",
 			"<td>stress ≤ 40<td>2<td>39", "<td>buckling ≤ 0<td>1<td>-1",
-			"<th>evaluation<th>2<th>4<th>5<th>1\n", // the third is a near copy of the second
+			"<th>evaluation<th>2<th>4<th>5<th>1</thead>", // the third is a near copy of the second
 			"<td>feasible<td>yes<td>yes<td>no<td>no")
-		if strings.Count(page, "<td>mass<td>7<") != 1 {
+		if strings.Count(plain(page), "<td>mass<td>7<") != 1 {
 			t.Errorf("a %s does not show the objective once, by its name", kind)
 		}
 	}

@@ -134,7 +134,7 @@ func (a *attempt) storedResult(ctx context.Context, out output, job kind.Job) (*
 func (a *attempt) conclude(ctx context.Context, out output, verdict kind.Verdict) (wire.Summary, error) {
 	record, err := json.Marshal(results.Record{
 		FormatVersion: results.FormatVersion, Kind: a.resource.KindName(), Namespace: a.resource.GetNamespace(), Name: a.resource.GetName(),
-		RunHash: a.env.RunHash, Summary: a.summarize(verdict), Details: verdict.Details,
+		RunHash: a.env.RunHash, Summary: a.summarize(verdict), Details: verdict.Details, Finished: time.Now().UTC(),
 	})
 	if err != nil {
 		return wire.Summary{}, err

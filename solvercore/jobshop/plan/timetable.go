@@ -283,6 +283,11 @@ func (t *Timetable) HasDueDates() bool {
 	return slices.ContainsFunc(t.Jobs, func(job JobEntry) bool { return job.Due != nil })
 }
 
+// UnitSize is the length of the unit, or 0 if that is no known unit of time.
+func (t *Timetable) UnitSize() time.Duration {
+	return time.Duration(unitSizes[t.Unit]) * time.Microsecond
+}
+
 // LateJobs returns the late jobs, the costliest first.
 func (t *Timetable) LateJobs() []JobEntry {
 	late := slices.DeleteFunc(slices.Clone(t.Jobs), func(job JobEntry) bool { return job.Lateness == 0 })

@@ -79,24 +79,12 @@ func wholeSpeedUp(trials []trial.Trial, rungs ladder, gains map[string]policy.Sp
 	return &policy.SpeedUp{Ratio: product, Low: product / margin, High: product * margin, Instances: whole.Instances}
 }
 
-// runOf returns a trial's solve with some parts. If it had none with just those, it is the one with the fewest more.
-func runOf(t trial.Trial, kinds []string) *trial.Run {
-	var closest trial.Arm
-	for name := range t.Runs {
-		hasAll := !slices.ContainsFunc(kinds, func(kind string) bool { return !slices.Contains(name.Parts(), kind) })
-		if name != trial.InServiceArm && hasAll && (closest == "" || len(name.Parts()) < len(closest.Parts())) {
-			closest = name
-		}
-	}
-	return t.Runs[closest]
-}
-
 // typicalSeconds is 0 unless most of the solves with these parts finished.
 func typicalSeconds(trials []trial.Trial, kinds []string) float64 {
 	var times []float64
 	finished := 0
 	for _, t := range trials {
-		if run := runOf(t, kinds); run != nil {
+		if run := t.RunWith(kinds); run != nil {
 			times = append(times, math.Max(run.Seconds, 1e-3))
 			if run.Finished() {
 				finished++
@@ -170,7 +158,7 @@ func challenge(j *judge, report *learn.Report, learned *policy.Policy) *policy.P
 	overInService, ofInService := trial.Gains{}, trial.Gains{}
 	for _, t := range j.trials {
 		old := t.Runs[trial.InServiceArm]
-		if run := runOf(t, report.Parts); old != nil && run != nil {
+		if run := t.RunWith(report.Parts); old != nil && run != nil {
 			overInService.Add(t.Position, trial.Gain(*old, *run))
 		}
 		if untrained := t.Runs[trial.DefaultArm]; old != nil && untrained != nil {

@@ -2,6 +2,7 @@ package trial
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 )
 
@@ -12,6 +13,18 @@ type Trial struct {
 	Runs     map[Arm]*Run `json:"runs"`
 	// Position is the instance's in the history.
 	Position int `json:"-"`
+}
+
+// RunWith returns the solve with some parts. If it had none with just those, it is the one with the fewest more.
+func (t Trial) RunWith(kinds []string) *Run {
+	var closest Arm
+	for name := range t.Runs {
+		hasAll := !slices.ContainsFunc(kinds, func(kind string) bool { return !slices.Contains(name.Parts(), kind) })
+		if name != InServiceArm && hasAll && (closest == "" || len(name.Parts()) < len(closest.Parts())) {
+			closest = name
+		}
+	}
+	return t.Runs[closest]
 }
 
 // Arm is a way of solving in a trial: one of the constants, or the parts of a policy joined by " + ".

@@ -15,6 +15,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io"
+	"path"
 	"strings"
 	"time"
 
@@ -34,9 +35,19 @@ type Folder struct {
 	files []v1alpha1.Artifact
 }
 
+// beganLayout starts the name of a [Folder].
+const beganLayout = "20060102-150405-"
+
+// Began reads from a folder's path when its attempt began. It is the zero time if the folder was renamed.
+func Began(folder string) time.Time {
+	name := path.Base(folder)
+	began, _ := time.Parse(beganLayout, name[:min(len(name), len(beganLayout))])
+	return began
+}
+
 // NewFolder names a new folder within a run's. Note receives what the user should know about files left out.
 func NewFolder(run *store.Dir, room Room, note func(format string, args ...any)) *Folder {
-	name := time.Now().UTC().Format("20060102-150405-") + strings.ToLower(rand.Text()[:6])
+	name := time.Now().UTC().Format(beganLayout) + strings.ToLower(rand.Text()[:6])
 	return &Folder{name: name, dir: run.Sub(name), room: room, note: note}
 }
 

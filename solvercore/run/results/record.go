@@ -9,6 +9,7 @@ import (
 	"io"
 	"io/fs"
 	"syscall"
+	"time"
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
 	"github.com/espalier-ops/espalier/api/wire"
@@ -33,6 +34,8 @@ type Record struct {
 	Namespace     string `json:"namespace,omitempty"`
 	Name          string `json:"name"`
 	RunHash       string `json:"runHash"`
+	// Finished is in UTC. The first release stored none.
+	Finished time.Time `json:"finished,omitzero"`
 	wire.Summary
 	Details any `json:"details,omitempty"`
 }
