@@ -182,6 +182,9 @@ var ruleWords = regexp.MustCompile(`\b(` +
 // lacks, a time of some kind, or a slip of the pen for one of ours.
 func (h heading) looksLikeRule(v vocabulary) bool {
 	key := h.key()
+	if key == "weight" { // in a unit of mass, or it would have its role
+		return false
+	}
 	if ruleWords.MatchString(strings.Join(h.words, " ")) || unitSizes[h.unit] > 0 || slices.Contains([]string{"start", "starttime", "startdate"}, key) {
 		return true
 	}

@@ -87,6 +87,7 @@ var (
 	eitherSeparator = regexp.MustCompile(`(?i)\s*\|\s*|\s+or\s+|\s*/\s*`)
 	bothSeparator   = regexp.MustCompile(`(?i)\s*[+&]\s*|\s+and\s+`)
 	listSeparator   = regexp.MustCompile(`\s*[,;\n]\s*`)
+	lastLabel       = regexp.MustCompile(`[-_ ]*(\d+|\b\pL)$`)
 	surelyEither    = regexp.MustCompile(`(?i)\||\sor\s`)
 )
 
@@ -123,6 +124,20 @@ func (l *lists) known(parts []string) (count int) {
 	return count
 }
 
+// areSiblings reports whether some names differ only in a last number or letter, as in CNC-1/CNC-2 and CNC-1/2.
+func areSiblings(parts []string) bool {
+	if len(parts) < 2 {
+		return false
+	}
+	stem := lastLabel.ReplaceAllString(fold(parts[0]), "")
+	for _, part := range parts[1:] {
+		if own := lastLabel.ReplaceAllString(fold(part), ""); own != stem && own != "" {
+			return false
+		}
+	}
+	return stem != "" && stem != fold(parts[0])
+}
+
 // alternatives returns the names in a cell, of which one is to be chosen.
 func (l *lists) alternatives(row table.Row) []string {
 	text := l.s.text(row, l.meaning)
@@ -139,16 +154,21 @@ func (l *lists) parse(row table.Row, text string) []string {
 	spaced := strings.Contains(text, " / ")
 	switch {
 	case len(either) < 2:
-	case surelyEither.MatchString(text), l.known(either) == len(either), spaced && (l.known(either) > 0 || l.meaning == operatorRole):
-		l.s.notef("a cell such as %q in column %q is read as a choice of one", text, l.s.title(l.s.columns[l.meaning]))
+	case surelyEither.MatchString(text):
 		return either
-	case l.known(either) > 0, spaced:
+	case l.known(either) == len(either), spaced && (l.known(either) > 0 || l.meaning == operatorRole):
+		if c := l.s.columns[l.meaning]; !c.noted {
+			c.noted = true
+			l.s.notef("a cell such as %q in column %q is read as a choice of one", text, l.s.title(c))
+		}
+		return either
+	case l.known(either) > 0, spaced, areSiblings(either):
 		l.s.cellFault(row, l.meaning, "%q may be one %s or a choice; write a choice as %q, and one name with no slash", text, l.meaning, strings.Join(either, " | "))
 	}
-	if listed := split(text, listSeparator); l.known(listed) > 0 {
+	if listed := split(text, listSeparator); l.known(listed) > 0 || areSiblings(listed) {
 		l.s.cellFault(row, l.meaning, "%q may mean either or both; write a choice as %q", text, strings.Join(listed, " | "))
 	}
-	if l.meaning == machineRole && l.known(split(text, bothSeparator)) > 0 {
+	if joined := split(text, bothSeparator); l.meaning == machineRole && (l.known(joined) > 0 || areSiblings(joined)) {
 		l.s.cellFault(row, l.meaning, "%q seems to be several machines at once; keep one here, and name the others in a column operator", text)
 	}
 	return []string{text}

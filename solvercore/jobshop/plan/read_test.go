@@ -134,6 +134,7 @@ func TestTablesMeanWhatTheySay(t *testing.T) {
 		"Odoo's headings":      {"headings-2.csv", plan.Options{}, 30},
 		"other headings":       {"Auftrag;Platz;Zeit\nA;x;1,5\nB;x;2\n", plan.Options{Columns: []string{"job=Auftrag", "machine=Platz", "duration=Zeit"}}, 3.5},
 		"tardiness":            {"job,machine,duration,due,weight\nA,x,4,4,1\nB,x,3,4,2.5\n", plan.Options{}, 3},
+		"a mass is no weight":  {"job,machine,duration,due,Weight (kg)\nA,Q/A,4,1,70\n", plan.Options{}, 3},
 		"late jobs":            {"job,machine,duration,due\nA,x,6,6\nB,x,2,7\nC,x,2,7\n", plan.Options{Objective: "late-jobs"}, 1},
 		"makespan, though due": {"job,machine,duration,due\nA,x,4,1\nB,x,3,1\n", plan.Options{Objective: "makespan"}, 7},
 		"a deadline":           {"job,machine,duration,due,deadline\nA,x,4,,4\nB,x,3,3,\n", plan.Options{}, 4},
@@ -187,6 +188,8 @@ var refused = map[string]string{
 	"job,machine,duration\nA,saw,1\nB,Saw,2\n":                `"saw" and "Saw"`,
 	"job,machine,duration\nA,saw,-1\n":                        "less than 0",
 	"job,machine,duration\nA,x,1\nB,y,1\nC,x + y,1\n":         "several machines at once",
+	"job,machine,duration\nA,CNC-1/2,1\n":                     "may be one machine or a choice",
+	"job,machine,duration\nA,\"Mill A, Mill B\",1\n":          "may mean either or both",
 	"job,task,machine,duration\nA,cut,x,1\nA,cut,y,2\n":       "second step or a choice",
 	"job,step,machine,time,release\nA,1,x,1,2\nA,1,y,1,3\n":   "one step has one release",
 	"job,step,task,machine,time\nA,1,weld,x,1\nA,1,cut,y,1\n": "either row or both",
@@ -212,8 +215,8 @@ func TestDoubtfulTablesAreRefusedWithTheCause(t *testing.T) {
 
 func TestAllFaultsAreListedAtOnce(t *testing.T) {
 	options := plan.Options{Calendar: file("machine,closed from,closed until\nx,9,3\n"), Setups: file("from,to\na,b\n")}
-	_, err := plan.Read(t.Context(), *file("job,machine,duration,overlap\nA,x,soon,5\nB,,1,\n"), options)
-	for _, want := range []string{`"overlap"`, `line 2, column "duration"`, `line 3, column "machine"`, "3 is before 9", `no column "duration" among "from, to"`} {
+	_, err := plan.Read(t.Context(), *file("job,machine,duration,overlap\n" + strings.Repeat("A,x,soon,5\n", 200) + "B,,1,\n"), options)
+	for _, want := range []string{`"overlap"`, `line 2, column "duration"`, `line 202, column "machine"`, "190 more", "3 is before 9", `no column "duration" among "from, to"`} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s is not in %v", want, err)
 		}

@@ -17,6 +17,7 @@ type column struct {
 	// flagged is set once a fault that all its cells share has been reported.
 	flagged bool
 	noted   bool // likewise, for a note
+	faults  int  // in its cells
 }
 
 // sheet is a table whose columns have been given their roles.
@@ -48,6 +49,8 @@ func parseMappings(texts []string, f *findings) []*mapping {
 	return all
 }
 
+var massUnits = []string{"g", "kg", "t", "lb", "lbs", "oz"}
+
 // newSheet finds the roles of a table's columns.
 func newSheet(t *table.Table, v vocabulary, mappings []*mapping, f *findings) *sheet {
 	s := &sheet{Table: t, findings: f}
@@ -55,6 +58,9 @@ func newSheet(t *table.Table, v vocabulary, mappings []*mapping, f *findings) *s
 	for i, text := range t.Columns {
 		c := &column{heading: parseHeading(text), index: i}
 		c.role, c.rank = v.lookUp(c.key())
+		if c.role == weightRole && slices.Contains(massUnits, c.unit) {
+			c.role = noRole
+		}
 		for _, m := range mappings {
 			if meaning, _ := v.lookUp(m.ours.key()); meaning != noRole && t.Column(m.theirs) == i {
 				c.role, c.rank, m.used = meaning, -1, true
@@ -132,7 +138,14 @@ func (s *sheet) cellFault(row table.Row, meaning role, format string, args ...an
 		s.faultf("%s: %s", s.Name, fmt.Sprintf(format, args...))
 		return
 	}
-	s.faultf("%s: line %d, column %q: %s", s.Name, row.Line, s.title(s.columns[meaning]), fmt.Sprintf(format, args...))
+	const maxInColumn = 10 // so that one column cannot crowd out the faults of the others
+	c := s.columns[meaning]
+	c.faults++
+	if c.faults > maxInColumn {
+		s.more++
+		return
+	}
+	s.faultf("%s: line %d, column %q: %s", s.Name, row.Line, s.title(c), fmt.Sprintf(format, args...))
 }
 
 // columnFault is cellFault for a fault that the whole column shares. It reports the first cell only.
