@@ -37,9 +37,13 @@ class Options(TypedDict, total=False):
     # For a job shop. A table is a path or a data frame.
     setups: Any
     calendar: Any
+    resources: Any
     objective: str | None
     column: Mapping[str, str] | None
     now: str | float | datetime | None
+    time_zone: str | None
+    date_order: str | None
+    same_step: str | None
 
 
 # Each library has an adapter of the same name in _libraries.

@@ -16,3 +16,21 @@ def test_durations_may_be_time_spans() -> None:
     spans = pd.to_timedelta([90, 30], unit="min")
     result = espalier.solve(pd.DataFrame({"job": ["a", "b"], "machine": ["saw", "saw"], "duration": spans}))
     assert result.objective == 7200
+
+
+def test_dates_go_in_and_come_out() -> None:
+    monday = pd.Timestamp("2027-01-04 06:00")
+    operations = pd.DataFrame(
+        {
+            "job": ["a", "b"],
+            "machine": "saw",
+            "duration": pd.to_timedelta([3, 2], unit="h"),
+            "due": [monday + pd.Timedelta(hours=9), monday + pd.Timedelta(hours=2)],
+        }
+    )
+    downtime = pd.DataFrame({"closed from": ["2027-01-04 09:00"], "closed until": ["2027-01-04 10:00"]})
+    result = espalier.solve(operations, calendar=downtime, now=monday)
+    assert result.objective == 0
+    assert result.schedule["end"].dt.hour.tolist() == [12, 8]
+    again = espalier.solve(operations, calendar=downtime, now=monday + pd.Timedelta(hours=1), warm_start=result)
+    assert again.details["moved"] == 0

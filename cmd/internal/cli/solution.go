@@ -50,6 +50,7 @@ func (s *SolutionFile) Deliver(files map[string][]byte) {
 	for _, name := range AnswerFiles(s.file.name) {
 		if data, found := files[name]; found {
 			s.put(InFormatOf(s.file.name, name, data))
+			return
 		}
 	}
 }
@@ -104,7 +105,7 @@ func AnswerFiles(destination string) []string {
 	case ".json":
 		return []string{solve.SolutionJSONFile, solve.ScheduleJSONFile}
 	case ".xlsx":
-		return []string{solve.SolutionFile, solve.ScheduleJSONFile}
+		return []string{solve.SolutionFile, solve.WorkbookFile, solve.ScheduleJSONFile}
 	case ".csv":
 		return []string{solve.SolutionJSONFile, solve.ScheduleFile}
 	}

@@ -196,10 +196,7 @@ func scheduleEncoder(p *plan.Plan, schedule jobshop.Schedule) encoder {
 // summariseSchedule reports the final schedule's figures, and adds its workbook. It goes by the answer's file, as that
 // may have come from an earlier attempt or another pod.
 func summariseSchedule(p *plan.Plan, found answer, update func(func(*v1alpha1.SolveReport))) (answer, error) {
-	const (
-		maxReasons            = 3
-		maxWorkbookOperations = 20_000 // each 10,000 take about half a second, after the time limit
-	)
+	const maxWorkbookOperations = 20_000 // each 10,000 take about half a second, after the time limit
 	small := p.Shop.OperationCount() <= maxWorkbookOperations
 	if p.Shop.Plain() && !(small && p.FromTable()) {
 		update(func(figures *v1alpha1.SolveReport) { figures.Makespan, figures.Unit = &found.Objective, p.Unit() })
@@ -216,16 +213,23 @@ func summariseSchedule(p *plan.Plan, found answer, update func(func(*v1alpha1.So
 			figures.LateJobs = new(len(late))
 		}
 	})
-	for _, job := range late[:min(len(late), maxReasons)] {
-		found.Notes = append(found.Notes, job.Reason)
-	}
-	if len(late) > maxReasons {
-		found.Notes = append(found.Notes, ScheduleJSONFile+" and the workbook give the reasons for the other late jobs")
-	}
+	found.Notes = append(found.Notes, reasonNotes(late)...)
 	if small {
 		workbook, err := timetable.Workbook()
 		found.extras = append(found.extras, answerFile{WorkbookFile, workbook})
 		return found, err
 	}
 	return found, nil
+}
+
+// reasonNotes gives the first few reasons, as far as they are short enough for a terminal.
+func reasonNotes(late []plan.JobEntry) (notes []string) {
+	const maxReasons, maxBytes = 3, 1000
+	for _, job := range late {
+		if len(notes) == maxReasons || len(job.Reason) > maxBytes {
+			return append(notes, ScheduleJSONFile+" and the workbook give the reason for each late job")
+		}
+		notes = append(notes, job.Reason)
+	}
+	return notes
 }
