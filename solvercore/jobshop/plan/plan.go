@@ -45,12 +45,13 @@ type Plan struct {
 	// Notes tell the user how the files were read.
 	Notes []string
 
-	weight       int        // millionths in one of the shop's units of weight
-	now          *int       // in ticks
+	weight       int  // millionths in one of the shop's units of weight
+	now          *int // in ticks
+	fromTable    bool
 	rescheduling bool       // from a previous schedule
 	columns      []string   // the headings of the carried columns
 	carried      []int      // their indexes in a row
-	details      [][]detail // like the shop's jobs; nil unless it came from a table
+	details      [][]detail // like the shop's jobs; nil if they would add nothing to a timetable
 }
 
 // Of returns the plan of a shop whose times and weights are bare numbers.
@@ -73,7 +74,7 @@ func (p *Plan) Value(objective float64) float64 {
 }
 
 // FromTable reports whether the plan came from a planner's table.
-func (p *Plan) FromTable() bool { return p.details != nil }
+func (p *Plan) FromTable() bool { return p.fromTable }
 
 // Rescheduling reports whether the plan stays close to a previous schedule.
 func (p *Plan) Rescheduling() bool { return p.rescheduling }
@@ -203,7 +204,7 @@ func (r *reader) read(t *table.Table) (*Plan, error) {
 		r.faultf("%s: %v", t.Name, err)
 	}
 
-	p := &Plan{Shop: shop, details: jobs.details, now: times.moment(now, now.Rows[0], releaseRole)}
+	p := &Plan{Shop: shop, fromTable: true, details: jobs.details, now: times.moment(now, now.Rows[0], releaseRole)}
 	for _, c := range jobs.carried {
 		p.columns, p.carried = append(p.columns, operations.title(c)), append(p.carried, c.index)
 	}
@@ -219,6 +220,9 @@ func (r *reader) read(t *table.Table) (*Plan, error) {
 	}
 	r.finish(p, operations, cal, start)
 	p.Notes = r.notes
+	if p.carried == nil && !operations.has(setupRole) && !operations.has(familyRole) {
+		p.details = nil // they hold the whole table, which is most of a large plan's memory
+	}
 	return p, cmp.Or(r.ctx.Err(), r.err())
 }
 

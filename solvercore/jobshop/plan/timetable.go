@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"maps"
@@ -42,6 +43,8 @@ func DecodeTimetable(name string, data []byte) (*Timetable, error) {
 		Timetable
 		Schedule *Timetable `json:"schedule"`
 	}
+	// Entries are large, so growing their list would take several times its memory.
+	document.Operations = make([]Entry, 0, min(bytes.Count(data, []byte(`"step":`)), jobshop.MaxOperations))
 	if err := json.Unmarshal(data, &document); err != nil {
 		return nil, input.Errorf("%s: not a schedule: %w", name, err)
 	}
@@ -297,7 +300,14 @@ func (t *Timetable) LateJobs() []JobEntry {
 
 // ByMachine lists each machine's operations in the order of their starts.
 func (t *Timetable) ByMachine() [][]Entry {
+	counts := map[string]int{}
+	for i := range t.Operations {
+		counts[t.Operations[i].Machine]++
+	}
 	byName := map[string][]Entry{}
+	for name, count := range counts {
+		byName[name] = make([]Entry, 0, count)
+	}
 	for _, entry := range t.Operations {
 		byName[entry.Machine] = append(byName[entry.Machine], entry)
 	}
