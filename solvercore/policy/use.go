@@ -34,7 +34,9 @@ type Use struct {
 	passedOver error
 	// params are the parts', and callers those that the options already had, which take precedence.
 	params, callers driver.Params
-	heuristics      []func(driver.Root)
+	// afterStart join the parts' parameters once the root heuristics have run.
+	afterStart driver.Params
+	heuristics []func(driver.Root)
 	// countsOnStart says that the parameters were chosen with a solution in hand.
 	countsOnStart bool
 }
@@ -92,6 +94,9 @@ func (u *Use) NeedEngine() error { return u.passedOver }
 // SetParams sets parameters of the policy's engine. They have no effect if another engine leads.
 func (u *Use) SetParams(params driver.Params) { maps.Copy(u.params, params) }
 
+// SetParamsAfterStart is [Use.SetParams] for the main search alone. Root heuristics solve their sub-MIPs without them.
+func (u *Use) SetParamsAfterStart(params driver.Params) { u.afterStart = params }
+
 // CountOnStart declares that the policy's parameters were chosen with a solution in hand. If the main search has none,
 // the engine's default heuristics come back. A part calls it even when it goes unused.
 func (u *Use) CountOnStart() { u.countsOnStart = true }
@@ -126,18 +131,19 @@ func (u *Use) runRoot(root driver.Root) {
 	for _, heuristic := range u.heuristics {
 		heuristic(root)
 	}
-	if u.countsOnStart && root.Incumbent() == nil && u.RestoreHeuristics(root) {
+	if u.engine == nil {
+		return
+	}
+	maps.Copy(u.params, u.afterStart)
+	if u.countsOnStart && root.Incumbent() == nil && u.restoreHeuristics() {
 		u.note("the policy gave no solution to start from, so %s's default heuristics ran", u.engine.Title())
 	}
+	root.SetParams(u.mergedParams())
 }
 
-// RestoreHeuristics takes back what the policy has set of the engine's heuristics. It reports whether there was anything.
-func (u *Use) RestoreHeuristics(root driver.Root) bool {
-	if u.engine == nil {
-		return false
-	}
+// restoreHeuristics takes back what the policy has set of the engine's heuristics. It reports whether there was anything.
+func (u *Use) restoreHeuristics() bool {
 	prefix, before := driver.TuningOf(u.engine).HeuristicsPrefix, len(u.params)
 	maps.DeleteFunc(u.params, func(name, _ string) bool { return strings.HasPrefix(name, prefix) })
-	root.SetParams(u.mergedParams())
 	return len(u.params) < before
 }

@@ -30,6 +30,8 @@ const (
 	noReducedCost = "mip_heuristic_run_root_reduced_cost=false"
 	noRENS        = "mip_heuristic_run_rens=false"
 	noRINS        = "mip_heuristic_run_rins=false"
+	// probingRule is the bit of HiGHS's kPresolveRuleProbing.
+	probingRule = "32768"
 )
 
 func factors() []factor.Factor {
@@ -50,6 +52,7 @@ func factors() []factor.Factor {
 		factor.Of("cut pool", 0.15,
 			driver.Level("small", 0, "mip_pool_soft_limit=500")),
 		factor.Of("presolving", 0.15,
+			driver.Level("no probing", 0.05, "presolve_rule_off="+probingRule),
 			driver.Level("off", 0.3, "presolve=off").Masking("restarts")),
 		factor.Of("symmetry", 0.08,
 			driver.Level("off", 0, "mip_detect_symmetry=false")),
@@ -66,4 +69,5 @@ var allowed = []driver.Allowed{
 	{Names: `mip_heuristic_effort`, Values: `[01](\.[0-9]{1,17})?`},
 	{Names: `mip_pscost_minreliable|mip_(pool_soft|pool_age|lp_age)_limit`, Values: `[0-9]{1,9}`},
 	{Names: `presolve`, Values: `on|off`},
+	{Names: `presolve_rule_off`, Values: probingRule},
 }

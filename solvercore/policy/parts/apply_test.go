@@ -3,6 +3,7 @@ package parts_test
 import (
 	"context"
 	"maps"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -134,6 +135,33 @@ func TestHeuristicsComeBackUnlessThereIsASolutionToStartFrom(t *testing.T) {
 			}
 			if noted := strings.Contains(strings.Join(use.Notes, " "), "default heuristics ran"); noted == maps.Equal(c.want, both) {
 				t.Errorf("%s, %s: the notes are %q", engine, name, use.Notes)
+			}
+		}
+	}
+}
+
+func TestNoStartChangesAnAnswer(t *testing.T) {
+	policytest.NeedEngines(t, engines.Auto)
+	random := rand.New(rand.NewPCG(1, 2))
+	recipes := []start.Recipe{{}, {Agreement: 0.8}, {Improve: true}, {Relax: true}, {Relax: true, Nearest: 3}}
+	for week, recipe := range recipes {
+		model := policytest.Knapsack(week)
+		// Some of these fit and some do not, and none is good.
+		solutions := make([][]float64, 5)
+		for k := range solutions {
+			for range model.Columns {
+				solutions[k] = append(solutions[k], float64(random.IntN(2)))
+			}
+		}
+		optimum := policytest.BruteForce(model)
+		for _, engine := range engines.Auto.Engines {
+			part := &start.Part{Past: solutionsOf(model, solutions...), Recipe: recipe, Params: driver.TuningOf(engine).AfterStart[0].Params}
+			p := roundTrip(t, &policy.Policy{Engine: engine.Name(), Parts: []policy.Part{part}})
+			options := driver.Options{Threads: 1 + week%2}
+			use := p.Apply(engines.Auto, model, &options)
+			result, err := engines.Auto.Solve(t.Context(), model, options)
+			if err != nil || result.Status != milp.Optimal || result.Objective != optimum || !slices.Contains(use.Applied, start.Name) {
+				t.Errorf("%s, %v: got %+v, %v, want %v", engine.Name(), recipe, result.Outcome, err, optimum)
 			}
 		}
 	}

@@ -20,7 +20,9 @@ type archived struct {
 	instance string
 	columns  []int32
 	values   []float64
-	cost     float64
+	// fingerprints is set if the names are only numbers.
+	fingerprints []Fingerprint
+	cost         float64
 	// inherited says that it came from an earlier policy.
 	inherited bool
 }
@@ -45,6 +47,9 @@ func (a *Archive) Inherit(s Solutions, positions map[string]int) {
 			if _, absent := slices.BinarySearch(solution.Absent, int32(j)); !absent {
 				added.columns = append(added.columns, a.id(name))
 				added.values = append(added.values, values[j])
+				if s.Fingerprints != nil {
+					added.fingerprints = append(added.fingerprints, s.Fingerprints[j])
+				}
 			}
 		}
 		a.keep(position, added)
@@ -57,6 +62,9 @@ func (a *Archive) Add(position int, instance string, model *milp.Model, values [
 	added := archived{instance: instance, cost: model.Sense() * model.Objective(values)}
 	if earlier := a.known[position]; earlier.inherited && earlier.cost <= added.cost {
 		return
+	}
+	if isNumbered(model) {
+		added.fingerprints = fingerprints(model)
 	}
 	for j, column := range model.Columns {
 		if column.Kind.Integral() {
@@ -113,8 +121,13 @@ func (a *Archive) Wants(position int) bool {
 
 // Solutions returns the latest solutions that can be encoded in about maxBytes, and always the very latest.
 func (a *Archive) Solutions(maxBytes int) Solutions {
-	latest := a.positions()
-	slices.Reverse(latest)
+	var latest []archived
+	for _, position := range slices.Backward(a.positions()) {
+		latest = append(latest, a.known[position])
+	}
+	for k := 1; k < len(latest) && latest[0].fingerprints != nil; k++ {
+		latest[k] = latest[k].renamed(latest[0])
+	}
 	for {
 		s := a.gather(latest)
 		if len(latest) <= 1 || s.fits(maxBytes) {
@@ -124,20 +137,34 @@ func (a *Archive) Solutions(maxBytes int) Solutions {
 	}
 }
 
+// renamed gives a solution the names of the columns that correspond to its own in a numbered instance, and drops the rest.
+func (old archived) renamed(reference archived) archived {
+	renamed := archived{instance: old.instance, cost: old.cost}
+	for k, place := range align(reference.fingerprints, old.fingerprints) {
+		if place >= 0 {
+			renamed.columns = append(renamed.columns, reference.columns[k])
+			renamed.values = append(renamed.values, old.values[place])
+		}
+	}
+	return renamed
+}
+
 // gather lists only the columns that these instances have.
-func (a *Archive) gather(positions []int) Solutions {
+func (a *Archive) gather(latest []archived) Solutions {
 	var s Solutions
+	if len(latest) > 0 {
+		s.Fingerprints = latest[0].fingerprints
+	}
 	places := slices.Repeat([]int32{-1}, len(a.names))
-	for _, position := range positions {
-		for _, id := range a.known[position].columns {
+	for _, known := range latest {
+		for _, id := range known.columns {
 			if places[id] < 0 {
 				places[id] = int32(len(s.Names))
 				s.Names = append(s.Names, a.names[id])
 			}
 		}
 	}
-	for _, position := range positions {
-		known := a.known[position]
+	for _, known := range latest {
 		values, present := make([]float64, len(s.Names)), make([]bool, len(s.Names))
 		for k, id := range known.columns {
 			values[places[id]], present[places[id]] = known.values[k], true

@@ -17,10 +17,12 @@ const maxPlainBytes = 256 << 20
 // stored is the JSON form. Its byte strings are compressed with Zstandard.
 type stored struct {
 	// Names has a zero byte after each name.
-	Names     []byte    `json:"names,omitempty"`
-	Shape     *Shape    `json:"shape,omitempty"`
-	Instances []string  `json:"instances"`
-	Costs     []float64 `json:"costs"`
+	Names []byte `json:"names,omitempty"`
+	// Fingerprints holds 32-bit little-endian numbers.
+	Fingerprints []byte    `json:"fingerprints,omitempty"`
+	Shape        *Shape    `json:"shape,omitempty"`
+	Instances    []string  `json:"instances"`
+	Costs        []float64 `json:"costs"`
 	// Values holds varints. For each solution there are its nonzero columns, their values, and its absent columns.
 	// A list of columns is its length, and then the step from each to the next.
 	Values []byte `json:"values"`
@@ -58,6 +60,13 @@ func (s Solutions) MarshalJSON() ([]byte, error) {
 		values = appendColumns(values, solution.Absent)
 	}
 	out.Values = compressor().EncodeAll(values, nil)
+	if s.Fingerprints != nil {
+		plain, err := binary.Append(nil, binary.LittleEndian, s.Fingerprints)
+		if err != nil {
+			return nil, err
+		}
+		out.Fingerprints = compressor().EncodeAll(plain, nil)
+	}
 	return json.Marshal(out)
 }
 
@@ -74,7 +83,7 @@ func appendColumns(data []byte, columns []int32) []byte {
 // fits encodes the solutions only if they could be too large.
 func (s Solutions) fits(maxBytes int) bool {
 	const maxBytesPerEntry = 8
-	entries := 0
+	entries := len(s.Fingerprints) * len(Fingerprint{})
 	for _, name := range s.Names {
 		entries += 1 + len(name)/4
 	}
@@ -102,6 +111,16 @@ func (s *Solutions) UnmarshalJSON(text []byte) error {
 	*s = Solutions{Shape: in.Shape}
 	if len(names) > 0 {
 		s.Names = strings.Split(string(names[:len(names)-1]), "\x00")
+	}
+	if in.Fingerprints != nil {
+		plain, err := decompressor().DecodeAll(in.Fingerprints, nil)
+		if err != nil || in.Shape != nil || len(plain) != len(s.Names)*binary.Size(Fingerprint{}) {
+			return errDamaged
+		}
+		s.Fingerprints = make([]Fingerprint, len(s.Names))
+		if _, err := binary.Decode(plain, binary.LittleEndian, s.Fingerprints); err != nil {
+			return errDamaged
+		}
 	}
 	r := varints{rest: values}
 	for k, instance := range in.Instances {

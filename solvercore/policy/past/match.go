@@ -50,6 +50,8 @@ func (s *Solutions) Match(model *milp.Model) (*Matched, error) {
 	shape := ShapeOf(model)
 	m := &Matched{model: model}
 	switch {
+	case s.Fingerprints != nil && isNumbered(model):
+		m.places = placesByStructure(s.Fingerprints, model)
 	case s.Shape == nil:
 		m.places = placesByName(s.Names, model)
 	case *s.Shape == shape:
@@ -85,6 +87,17 @@ func placesByPosition(model *milp.Model) []int32 {
 	for j, column := range model.Columns {
 		if column.Kind.Integral() {
 			places[j] = int32(j)
+		}
+	}
+	return places
+}
+
+func placesByStructure(remembered []Fingerprint, model *milp.Model) []int32 {
+	integers := integersOf(model)
+	places := align(remembered, fingerprints(model))
+	for k, place := range places {
+		if place >= 0 {
+			places[k] = integers[place]
 		}
 	}
 	return places

@@ -23,7 +23,7 @@ func named(names ...string) *milp.Model {
 func numbered(prefix string, count int) *milp.Model {
 	model := &milp.Model{}
 	for j := range count {
-		model.AddBinary(fmt.Sprint(prefix, j), 1)
+		model.AddBinary(fmt.Sprint(prefix, "[", j, "]"), 1)
 	}
 	return model
 }

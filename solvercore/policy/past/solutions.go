@@ -1,7 +1,7 @@
 // Package past remembers the solutions of a family's instances, and maps them onto the columns of a new one.
 //
 // Recurring models keep most of their columns from week to week, while a few come and go and their order may change.
-// So a solution is kept by the names of its integer columns.
+// So a solution is kept by the names of its integer columns, and by their fingerprints where the names are only numbers.
 package past
 
 import (
@@ -15,6 +15,8 @@ const MaxSolutions = 32
 type Solutions struct {
 	// Names are those of the integer columns that any of the instances had.
 	Names []string
+	// Fingerprints, if set, has one for each name. The names are then only positions, which shift when columns come and go.
+	Fingerprints []Fingerprint
 	// Shape, if set, takes the place of the names: the columns are all those of a model with that shape, by position.
 	Shape *Shape
 	List  []Solution

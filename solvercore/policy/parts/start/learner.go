@@ -27,13 +27,19 @@ type variant struct {
 	recipe Recipe
 }
 
-const improving = "improve"
+const (
+	improving  = "improve"
+	fewNearest = "relaxation and 3 nearest"
+)
 
 var variants = []variant{
 	{"reuse", -0.05, Recipe{}},
 	{"fix the unanimous", 0, Recipe{Agreement: 1}},
 	{"fix the usual", 0, Recipe{Agreement: 0.8}},
 	{improving, 0, Recipe{Improve: true}},
+	{"relaxation", 0.1, Recipe{Relax: true}},
+	{fewNearest, 0, Recipe{Relax: true, Nearest: 3}},
+	{"relaxation and 8 nearest", 0.05, Recipe{Relax: true, Nearest: 8}},
 }
 
 type learner struct {
@@ -74,13 +80,13 @@ func (Kind) NewLearner(env learn.Env) (learn.Learner, error) {
 
 func (*learner) Kind() string { return Name }
 
-// Factor chooses the recipe.
-func Factor(offered bool) factor.Factor {
+// Factor chooses the recipe. One that needs no past solution is always on offer.
+func Factor(hasPast bool) factor.Factor {
 	f := factor.Of("recipe", 0.4)
 	f.Part = Name
 	f.Levels[0].Masks = []string{afterStart}
 	for _, v := range variants {
-		f.Levels = append(f.Levels, factor.Level{Name: v.name, Prior: v.prior, Learned: true, Withheld: !offered})
+		f.Levels = append(f.Levels, factor.Level{Name: v.name, Prior: v.prior, Learned: true, Withheld: v.recipe.needsPast() && !hasPast})
 	}
 	return f
 }
@@ -88,8 +94,8 @@ func Factor(offered bool) factor.Factor {
 func (l *learner) Factors(stage learn.Stage) []factor.Factor {
 	l.refresh()
 	enough := stage != learn.Searching || l.archive.Len() >= min(fairSolutions, l.env.Instances)
-	offered := l.related && enough && l.fits()
-	return slices.Concat([]factor.Factor{Factor(offered)}, l.quiet)
+	hasPast := l.related && enough && l.fits()
+	return slices.Concat([]factor.Factor{Factor(hasPast)}, l.quiet)
 }
 
 func (l *learner) Observe(o learn.Observation) error {
@@ -112,12 +118,24 @@ func (l *learner) refresh() {
 // fits reports whether the policy has room for more than the one solution that is always kept.
 func (l *learner) fits() bool { return len(l.solutions.List) >= min(l.archive.Len(), 2) }
 
-// Collect has each solve improve an earlier one's solution where none finishes, so that their work adds up.
+// recipeOf returns a choice's recipe, if it has one.
+func recipeOf(choice factor.Choice) (_ Recipe, chosen bool) {
+	level := choice.Index(Factor(true))
+	if level == 0 {
+		return Recipe{}, false
+	}
+	return variants[level-1].recipe, true
+}
+
+// Collect has each solve build on earlier ones' solutions where none finishes, so that their work adds up.
 func (l *learner) Collect(instance int, incumbent factor.Choice) factor.Choice {
 	l.refresh()
+	recipe, _ := recipeOf(incumbent)
 	switch {
 	case !l.archive.Wants(instance) || !l.related && l.archive.Len() >= minToTell:
 		return nil
+	case l.related && recipe.Relax:
+		return incumbent.With(Factor(true), fewNearest)
 	case l.related && !l.anyFinished:
 		return incumbent.With(Factor(true), improving)
 	}
@@ -125,12 +143,16 @@ func (l *learner) Collect(instance int, incumbent factor.Choice) factor.Choice {
 }
 
 func (l *learner) Part(_ string, choice factor.Choice) policy.Part {
-	level := choice.Index(Factor(true))
-	if level == 0 {
+	recipe, chosen := recipeOf(choice)
+	if !chosen {
 		return nil
 	}
-	l.refresh()
-	return &Part{Past: l.solutions, Recipe: variants[level-1].recipe, Params: choice.Params(l.quiet...)}
+	part := &Part{Recipe: recipe, Params: choice.Params(l.quiet...)}
+	if recipe.needsPast() {
+		l.refresh()
+		part.Past = l.solutions
+	}
+	return part
 }
 
 func (l *learner) Report(figures *learn.Figures) {
@@ -138,9 +160,9 @@ func (l *learner) Report(figures *learn.Figures) {
 	switch {
 	case !l.fits():
 		figures.Remarks = append(figures.Remarks, fmt.Sprintf(
-			"There is no learned start, because two solutions take more than the %d KiB that the result has room for; set spec.output.",
+			"The policy holds no past solutions, because two solutions take more than the %d KiB that the result has room for; set spec.output.",
 			l.env.MaxPartBytes>>10))
 	case !l.related && l.archive.Len() >= minToTell:
-		figures.Remarks = append(figures.Remarks, "There is no learned start, because the instances' solutions have too little in common.")
+		figures.Remarks = append(figures.Remarks, "The policy holds no past solutions, because they have too little in common.")
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/espalier-ops/espalier/solvercore/milp"
 	"github.com/espalier-ops/espalier/solvercore/milp/driver"
 	"github.com/espalier-ops/espalier/solvercore/milp/lns"
-	"github.com/espalier-ops/espalier/solvercore/policy/past"
 )
 
 // gapShare leaves half of the gap limit to the bound.
@@ -21,10 +20,20 @@ type Recipe struct {
 	Agreement float64 `json:"agreement,omitempty"`
 	// Improve takes the cheapest whether or not it fits, repairs it, and improves it by large neighbourhood search.
 	Improve bool `json:"improve,omitempty"`
+	// Relax takes the place of the above. It solves the LP relaxation, and then a sub-MIP that fixes the columns on which
+	// that agrees with the Nearest past solutions, which may be none.
+	Relax   bool `json:"relax,omitempty"`
+	Nearest int  `json:"nearest,omitempty"`
 }
+
+func (r Recipe) needsPast() bool { return !r.Relax || r.Nearest > 0 }
 
 func (r Recipe) String() string {
 	switch {
+	case !r.needsPast():
+		return "a sub-MIP fixes the columns that are whole in the LP relaxation"
+	case r.Relax:
+		return fmt.Sprintf("a sub-MIP fixes the columns on which the LP relaxation and the nearest %d agree", r.Nearest)
 	case r.Improve:
 		return "the cheapest is repaired, and improved by large neighbourhood search"
 	case r.Agreement > 0:
@@ -33,8 +42,12 @@ func (r Recipe) String() string {
 	return "the cheapest that fits is reused"
 }
 
-func (r Recipe) run(model *milp.Model, matched *past.Matched, root driver.Root) {
-	guesses := cheapestFirst(model, matched.Guesses())
+func (r Recipe) run(model *milp.Model, guesses [][]float64, root driver.Root) {
+	if r.Relax {
+		searchNearRelaxation(model, guesses, r.Nearest, root)
+		return
+	}
+	guesses = cheapestFirst(model, guesses)
 	if r.Improve {
 		search := lns.New(model, root)
 		search.Repair(guesses[0])
@@ -52,24 +65,30 @@ func (r Recipe) run(model *milp.Model, matched *past.Matched, root driver.Root) 
 
 // cheapestFirst sorts guesses by the cost of the columns that they fix.
 func cheapestFirst(model *milp.Model, guesses [][]float64) [][]float64 {
-	type costed struct {
+	return sortedBy(guesses, func(j int, value float64) float64 { return model.Sense() * model.Columns[j].Cost * value })
+}
+
+// sortedBy sorts guesses by the sum of a term for each column that they fix.
+func sortedBy(guesses [][]float64, term func(column int, value float64) float64) [][]float64 {
+	type scored struct {
 		guess []float64
-		cost  float64
+		sum   float64
 	}
-	all := make([]costed, len(guesses))
+	all := make([]scored, len(guesses))
 	for k, guess := range guesses {
 		all[k].guess = guess
 		for j, value := range guess {
 			if !math.IsNaN(value) {
-				all[k].cost += model.Sense() * model.Columns[j].Cost * value
+				all[k].sum += term(j, value)
 			}
 		}
 	}
-	slices.SortStableFunc(all, func(a, b costed) int { return cmp.Compare(a.cost, b.cost) })
+	slices.SortStableFunc(all, func(a, b scored) int { return cmp.Compare(a.sum, b.sum) })
+	sorted := make([][]float64, len(all))
 	for k := range all {
-		guesses[k] = all[k].guess
+		sorted[k] = all[k].guess
 	}
-	return guesses
+	return sorted
 }
 
 // consensus fixes each column on which a share of the guesses that have it agree. The share is above a half,

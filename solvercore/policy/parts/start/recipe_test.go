@@ -14,6 +14,19 @@ import (
 type spy struct {
 	driver.Root
 	guesses [][]float64
+	relaxed []float64
+}
+
+func (s *spy) Solve(...driver.Subproblem) []milp.Result {
+	result := milp.Result{Values: s.relaxed}
+	result.Status = milp.Optimal
+	return []milp.Result{result}
+}
+
+func (s *spy) CanComplete() bool { return true }
+
+func (s *spy) CompleteWithin(guess []float64, gapShare float64, _ int64) []float64 {
+	return s.Complete(guess, gapShare)
 }
 
 func (s *spy) Complete(guess []float64, _ float64) []float64 {
@@ -40,9 +53,27 @@ func TestTheCheapestThatFitsIsReusedAndWhatIsAgreedIsFixed(t *testing.T) {
 		0: "[[1 0 5 NaN]]", 1: "[[1 0 5 NaN] [NaN NaN 5 NaN]]", 0.75: "[[1 0 5 NaN] [1 NaN 5 NaN]]",
 	} {
 		var root spy
-		Recipe{Agreement: agreement}.run(model, matched, &root)
+		Recipe{Agreement: agreement}.run(model, matched.Guesses(), &root)
 		if got := fmt.Sprint(root.guesses); got != want {
 			t.Errorf("agreement %v: got %s, want %s", agreement, got, want)
+		}
+	}
+}
+
+func TestTheRelaxationChoosesTheNearestAndAFailureWidensTheSearch(t *testing.T) {
+	model := &milp.Model{}
+	for range 5 {
+		model.AddBinary("", 1)
+	}
+	model.AddContinuous("", 0, 9, 1)
+	none := math.NaN()
+	far, near := []float64{0, 1, 1, 0, none, none}, []float64{1, 0, 0, 1, none, none}
+	const widened = "[NaN NaN NaN NaN 1 NaN]"
+	for nearest, want := range []string{"[[1 0 NaN 0 1 NaN] " + widened + "]", "[[1 0 NaN NaN 1 NaN] " + widened + "]", "[" + widened + "]"} {
+		root := spy{relaxed: []float64{1 - 1e-9, 0, 0.4, 0, 1, 3}}
+		Recipe{Relax: true, Nearest: nearest}.run(model, [][]float64{far, near}, &root)
+		if got := fmt.Sprint(root.guesses); got != want {
+			t.Errorf("the nearest %d: got %s, want %s", nearest, got, want)
 		}
 	}
 }

@@ -22,7 +22,7 @@ const Name = "start"
 type Part struct {
 	Past past.Solutions `json:"past"`
 	Recipe
-	// Params turn the engine's heuristics down. They are taken back if the start finds no solution.
+	// Params turn the engine's heuristics down in the main search, unless the start has found no solution.
 	Params driver.Params `json:"params,omitempty"`
 }
 
@@ -33,7 +33,10 @@ func (*Part) Kind() string { return Name }
 
 // String implements [policy.Part].
 func (p *Part) String() string {
-	text := fmt.Sprintf("%d past solutions; %v", len(p.Past.List), p.Recipe)
+	text := p.Recipe.String()
+	if p.needsPast() {
+		text = fmt.Sprintf("%d past solutions; %s", len(p.Past.List), text)
+	}
 	if len(p.Params) > 0 {
 		text += "; the engine's heuristics are turned down"
 	}
@@ -43,12 +46,15 @@ func (p *Part) String() string {
 // Apply implements [policy.Part].
 func (p *Part) Apply(use *policy.Use) error {
 	use.CountOnStart()
+	var guesses [][]float64
 	matched, err := p.Past.Match(use.Model)
-	if err != nil {
+	if err == nil {
+		guesses = matched.Guesses()
+	} else if !p.Relax { // the relaxation can guide a search alone
 		return err
 	}
-	use.SetParams(p.Params)
-	use.AtRoot(func(root driver.Root) { p.Recipe.run(use.Model, matched, root) })
+	use.SetParamsAfterStart(p.Params)
+	use.AtRoot(func(root driver.Root) { p.run(use.Model, guesses, root) })
 	return nil
 }
 
@@ -73,6 +79,9 @@ func (Kind) Decode(stored policy.Stored) (policy.Part, error) {
 	p := &Part{}
 	if err := json.Unmarshal(stored.Data, p); err != nil {
 		return nil, err
+	}
+	if p.Nearest < 0 {
+		return nil, fmt.Errorf("the count of nearest solutions is %d", p.Nearest)
 	}
 	return p, driver.CheckAllowed(stored.Engine, p.Params)
 }
