@@ -7,16 +7,12 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/espalier-ops/espalier/hack/bench/internal/bench"
 )
 
 const (
-	cutsOff     = "set separating emphasis off"
-	fiveRounds  = "set separating maxroundsroot 5 set separating maxrounds 0"
-	pseudocosts = "set branching pscost priority 99999"
 	scipDefault = "default"
 
 	// A baseline is stopped at capFactor times the quickest one's time on the instance. It counts only as far as it got,
@@ -42,28 +38,11 @@ func withPolicy(name, file string, threads int) side {
 
 // baselines returns those that the flag names.
 func baselines() (chosen []*side, err error) {
-	scip := func(name string, commands ...string) *side {
-		return &side{name: name, solver: bench.SCIP(commands...), isSCIP: true}
+	named, err := bench.Baselines(*peers)
+	for _, baseline := range named {
+		chosen = append(chosen, &side{name: baseline.Name, solver: baseline.Solver, isSCIP: baseline.Name != "HiGHS"})
 	}
-	all := []*side{
-		scip("cuts off", cutsOff), scip("five rounds", fiveRounds), {name: "HiGHS", solver: bench.HiGHS},
-		scip("cuts off with pseudocosts", cutsOff, pseudocosts), scip("five rounds with pseudocosts", fiveRounds, pseudocosts),
-		scip(scipDefault), scip("pseudocosts", pseudocosts),
-	}
-	switch *peers {
-	case "all":
-		return all, nil
-	case "none":
-		return nil, nil
-	}
-	for name := range strings.SplitSeq(*peers, ",") {
-		at := slices.IndexFunc(all, func(s *side) bool { return s.name == name })
-		if at < 0 {
-			return nil, fmt.Errorf("there is no baseline %q", name)
-		}
-		chosen = append(chosen, all[at])
-	}
-	return chosen, nil
+	return chosen, err
 }
 
 // solve counts a time-out at its limit.

@@ -91,7 +91,16 @@ func SCIP(commands ...string) Solver {
 var highsAnswer = regexp.MustCompile(`(?s)Solving report.*?Status +(?P<status>[^\n]*)\n.*Primal bound +(?P<objective>\S+).*Dual bound +(?P<bound>\S+).*Nodes +(?P<nodes>\d+)`)
 
 // HiGHS solves with the highs program on one thread.
-func HiGHS(ctx context.Context, task Task) (s Solve, err error) {
+func HiGHS(ctx context.Context, task Task) (Solve, error) { return highs(ctx, task, "threads = 1") }
+
+// ParallelHiGHS solves with the highs program's parallel tree search.
+func ParallelHiGHS(threads int) Solver {
+	return func(ctx context.Context, task Task) (Solve, error) {
+		return highs(ctx, task, fmt.Sprintf("threads = %d\nparallel = on", threads))
+	}
+}
+
+func highs(ctx context.Context, task Task, settings string) (s Solve, err error) {
 	// HiGHS divides by the objective and SCIP by the smaller of objective and bound. This assumes that both are positive.
 	gap := task.Gap
 	if !task.Maximize {
@@ -103,7 +112,7 @@ func HiGHS(ctx context.Context, task Task) (s Solve, err error) {
 	}
 	defer os.RemoveAll(folder)
 	options := filepath.Join(folder, "options")
-	if err := os.WriteFile(options, fmt.Appendf(nil, "threads = 1\nmip_rel_gap = %v\ntime_limit = %v\n", gap, task.Limit.Seconds()), 0o600); err != nil {
+	if err := os.WriteFile(options, fmt.Appendf(nil, "%s\nmip_rel_gap = %v\ntime_limit = %v\n", settings, gap, task.Limit.Seconds()), 0o600); err != nil {
 		return s, err
 	}
 	cmd, err := Peer(ctx, "engines", "highs", "--options_file", options, task.Path)
