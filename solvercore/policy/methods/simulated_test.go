@@ -102,6 +102,9 @@ func (s *simulation) run(t *testing.T) (*policy.Policy, learn.Report) {
 	}
 	product := 1.0
 	for _, kind := range report.Parts {
+		if _, timedAlone := report.Gains[kind]; !timedAlone && kind == policy.EngineKind {
+			continue
+		}
 		product *= report.Gains[kind].Ratio
 		if report.Gains[kind].Ratio <= 1 {
 			t.Errorf("the %s was kept: %s", kind, report.Summary)
@@ -124,6 +127,16 @@ func TestPartsThatHelpAreKept(t *testing.T) {
 		}
 		if _, promised := p.Promise(); !promised || p.SpeedUp.High < math.Exp(1.5) || p.SpeedUp.Low > math.Exp(2) {
 			t.Errorf("seed %d: it promises %v s: %s", seed, p.TypicalSeconds, report.Summary)
+		}
+	}
+}
+
+func TestAnEngineThatPaysOnlyWithItsSettingsIsKeptAndTimedWithThem(t *testing.T) {
+	e := effects{"highs": 0.2, "mip_pscost_minreliable=0": -1.2}
+	for seed := range uint64(seeds) {
+		p, report := simulate(t, 10*time.Second, e, seed).run(t)
+		if e.of(p) != -1 || p.SpeedUp == nil || p.SpeedUp.Low > math.E || p.SpeedUp.High < math.E {
+			t.Errorf("seed %d: %s", seed, report.Summary)
 		}
 	}
 }

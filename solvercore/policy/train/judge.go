@@ -40,6 +40,33 @@ func (l ladder) top() rung { return l[len(l)-1] }
 
 func (l ladder) kinds() []string { return l.top().contents }
 
+// steps returns the gains that one trial has measured of the ladder's rungs, by the parts that they add.
+// What was measured under another engine says nothing of them.
+func (l ladder) steps(t trial.Trial) map[string]float64 {
+	gains := steps(t)
+	var tried []string
+	for name := range t.Runs {
+		if name != trial.InServiceArm && len(name.Parts()) > len(tried) {
+			tried = name.Parts()
+		}
+	}
+	if len(l) < 2 || slices.Contains(tried, policy.EngineKind) != slices.Contains(l.kinds(), policy.EngineKind) {
+		return nil
+	}
+	// A first rung that adds several parts at once has all their steps.
+	first := l[1].added()
+	if _, measured := gains[first]; measured && len(l[1].contents) > 1 {
+		for _, kind := range tried[:slices.Index(tried, first)] {
+			gains[first] += gains[kind]
+			delete(gains, kind)
+		}
+		if t.Runs[trial.DefaultArm] == nil {
+			delete(gains, first)
+		}
+	}
+	return gains
+}
+
 // arm is one way of solving in a trial.
 type arm struct {
 	name      trial.Arm
@@ -67,6 +94,7 @@ func newJudge(options Options, h *history) *judge {
 }
 
 // ladderWithout returns, for each part in turn, the races' best choice with no later part and none of those left out.
+// An engine that does not pay on its own may still do so with its parts, so leaving it out only takes its own rung away.
 func (j *judge) ladderWithout(leftOut []string) ladder {
 	l := j.learners
 	rungs := ladder{{}}
@@ -80,7 +108,7 @@ func (j *judge) ladderWithout(leftOut []string) ladder {
 		return rungs
 	}
 	withheld := func(kinds []string) func(factor.Factor) bool {
-		return func(f factor.Factor) bool { return slices.Contains(kinds, f.Part) }
+		return func(f factor.Factor) bool { return f.Part != policy.EngineKind && slices.Contains(kinds, f.Part) }
 	}
 	space := l.space(learn.Evaluating).Withhold(withheld(leftOut))
 	best := j.posterior().Best(space)
@@ -89,7 +117,10 @@ func (j *judge) ladderWithout(leftOut []string) ladder {
 	space = space.Under(space.Engine(best)).Withhold(func(f factor.Factor) bool {
 		return f.Part != policy.EngineKind && !slices.Contains(kept, f.Part)
 	})
-	for k := range kept {
+	for k, kind := range kept {
+		if slices.Contains(leftOut, kind) {
+			continue
+		}
 		choice := j.posterior().Best(space.Withhold(withheld(kept[k+1:])))
 		if k == len(kept)-1 || !slices.Equal(l.contents(l.policy(choice)), kept[:k+1]) {
 			choice = restricted(best, space, kept[k+1:])
@@ -134,8 +165,8 @@ func steps(t trial.Trial) map[string]float64 {
 	return gains
 }
 
-// gains returns what the trials have measured of each part.
-func (j *judge) gains() map[string]trial.Gains {
+// gains collects the steps of all trials, by part.
+func (j *judge) gains(steps func(trial.Trial) map[string]float64) map[string]trial.Gains {
 	all := map[string]trial.Gains{}
 	for _, t := range j.trials {
 		for kind, gain := range steps(t) {
@@ -157,9 +188,9 @@ func (j *judge) chanceToPay(rungs ladder, k int, measured trial.Gains) float64 {
 
 // prune takes parts off the ladder, one at a time, for as long as one fails a test. It returns those too.
 func (j *judge) prune(fails func(chance float64, measured trial.Gains) bool) (rungs ladder, dropped []string) {
-	gains := j.gains()
 	for {
 		rungs = j.ladderWithout(dropped)
+		gains := j.gains(rungs.steps)
 		worst, worstChance := "", math.Inf(1)
 		for k := 1; k < len(rungs) && !j.keepAll; k++ {
 			measured := gains[rungs[k].added()]
@@ -192,7 +223,8 @@ func (j *judge) verdict() (rungs ladder, dropped []string) {
 // arms returns those of the next trial. The lowest rungs drop out once they are clearly beaten, so that their time,
 // which is the longest, goes to the closer ones.
 func (j *judge) arms() []arm {
-	rungs, gains := j.ladder(), j.gains()
+	rungs := j.ladder()
+	gains := j.gains(rungs.steps)
 	for len(rungs) > 2 {
 		measured := gains[rungs[1].added()]
 		if len(measured) < minTrialsToTell || measured.SpeedUp().Low <= 1 {

@@ -19,19 +19,16 @@ func conclude(j *judge, report *learn.Report) *policy.Policy {
 	rungs, dropped := j.verdict()
 	learned := j.learners.policy(rungs.top().choice)
 	learned.TrainedOn.Configuration = rungs.top().choice
-	report.Races, report.Gains = len(j.races), map[string]policy.SpeedUp{}
-	for kind, gains := range j.gains() {
-		if speedUp := gains.SpeedUp(); speedUp != nil {
-			report.Gains[kind] = *speedUp
-		}
-	}
+	report.Races, report.Gains = len(j.races), reportedGains(j, rungs)
 	learned.SpeedUp = wholeSpeedUp(j.trials, rungs, report.Gains)
 	learned.TypicalSeconds = typicalSeconds(j.trials, rungs.kinds())
 	describe(report, learned, j.learners)
 
 	sentences := slices.Clone(report.Remarks)
 	for _, kind := range dropped {
-		sentences = append(sentences, droppedSentence(kind, report.Gains))
+		if !slices.Contains(rungs.kinds(), kind) {
+			sentences = append(sentences, droppedSentence(kind, report.Gains))
+		}
 	}
 	sentences = append(sentences, keptSentence(report, j.baseline()))
 	if caveat := unfinishedSentence(j.trials); caveat != "" {
@@ -42,6 +39,21 @@ func conclude(j *judge, report *learn.Report) *policy.Policy {
 		return learned
 	}
 	return challenge(j, report, learned)
+}
+
+// reportedGains has each kept part's gain as its rung measures it, and what the trials showed of the others.
+func reportedGains(j *judge, rungs ladder) map[string]policy.SpeedUp {
+	all, kept := j.gains(steps), j.gains(rungs.steps)
+	for _, kind := range rungs.kinds() {
+		all[kind] = kept[kind]
+	}
+	reported := map[string]policy.SpeedUp{}
+	for kind, gains := range all {
+		if speedUp := gains.SpeedUp(); speedUp != nil {
+			reported[kind] = *speedUp
+		}
+	}
+	return reported
 }
 
 func describe(report *learn.Report, p *policy.Policy, l *learners) {
@@ -56,7 +68,7 @@ func describe(report *learn.Report, p *policy.Policy, l *learners) {
 func wholeSpeedUp(trials []trial.Trial, rungs ladder, gains map[string]policy.SpeedUp) *policy.SpeedUp {
 	complete := trial.Gains{}
 	for _, t := range trials {
-		measured, total, count := steps(t), 0.0, 0
+		measured, total, count := rungs.steps(t), 0.0, 0
 		for _, r := range rungs[1:] {
 			if gain, ok := measured[r.added()]; ok {
 				total += gain
