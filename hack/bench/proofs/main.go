@@ -12,7 +12,7 @@ var (
 	from  = flag.Uint64("from", 100_000, "the first seed; the tests and the tuning used those below 100,000")
 	count = flag.Uint64("models", 20_000, "ill-scaled models to check")
 	each  = flag.Bool("each", false, "solve every model under every setting, and not under one in turn")
-	limit = flag.Duration("limit", 10*time.Second, "time limit of one ill-scaled solve")
+	limit = flag.Duration("limit", 5*time.Second, "time limit of one ill-scaled solve")
 	costs = flag.Bool("costs", true, "measure the cost on public models and on lot sizing")
 )
 

@@ -14,7 +14,9 @@ import (
 // proveExactly lets the exact engine decide.
 func proveExactly(ctx context.Context, s *solve, because doubt) (milp.Status, error) {
 	s.tracker.watchClosely()
-	s.tracker.forgetBound()
+	if s.hazard == nil {
+		s.tracker.forgetBound() // one from a safe form has its margin, and stays
+	}
 	err := s.solver.exactIsMissing()
 	if err != nil {
 		s.tracker.note("there is no proof: floating point cannot give one, as %v; nor can exact arithmetic, as %v", because, err)
@@ -96,6 +98,9 @@ func mostPressing(open []reformulate.Disjunction, point []float64) reformulate.D
 // solveRelaxation ends Optimal only if no close solution reaches that optimum, and InfeasibleOrUnbounded if there is a ray.
 func (e exactSearch) solveRelaxation(ctx context.Context, form reformulate.Form, isRoot, isWholeModel bool) ending {
 	s := e.solve
+	if lacks := s.solver.Exact.Supports(Request{Model: form.Model}); lacks != nil {
+		return ending{engine: s.solver.Exact, err: fmt.Errorf("%w: %w", ErrNumerical, lacks)}
+	}
 	if end := e.findRay(ctx, form.Model); end.Status != "" || end.err != nil {
 		return end
 	}

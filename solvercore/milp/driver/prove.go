@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/espalier-ops/espalier/solvercore/milp"
@@ -93,16 +94,17 @@ func proveInSafeForm(ctx context.Context, s *solve) (milp.Status, error) {
 		return "", doubt{s.hazard}
 	}
 	a := s.leadAttempt(form)
-	a.takeBound = func(bound float64) { s.tracker.raiseBound(bound - s.model.Sense()*resolution(form)) }
+	a.takeBound = func(bound float64) { s.tracker.raiseBound(bound - s.model.Sense()*resolution(form, bound)) }
 	return judge(ctx, s, s.search(ctx, a, s.options.Threads), form.ObjectiveScale)
 }
 
 // resolution is how far a bound may be off because the form's objective was scaled down.
-func resolution(form reformulate.Form) float64 {
+func resolution(form reformulate.Form, bound float64) float64 {
+	const relative = 1e-11
 	if form.ObjectiveScale >= 1 {
 		return 0
 	}
-	return milp.Tolerance / form.ObjectiveScale
+	return milp.Tolerance/form.ObjectiveScale + relative*min(math.Abs(bound), milp.Huge)
 }
 
 // searchBox looks for a first solution near the origin, where big Ms are small.

@@ -81,7 +81,7 @@ func TestIllScaledModelsAgreeWithEnumeration(t *testing.T) {
 }
 
 func TestIllScaledModelsThatOnceGotAFalseProof(t *testing.T) {
-	for _, seed := range []uint64{3718, 6150, 6300, 6687} {
+	for _, seed := range []uint64{3718, 6150, 6300, 6687, 7107, 9508} {
 		model := milptest.IllScaled(seed)
 		for way, options := range ways {
 			wantTruth(t, fmt.Sprint("seed ", seed, ", ", way), model, milptest.Enumerate(model), options)
@@ -117,7 +117,14 @@ func TestAClaimThatCannotBeSupportedIsNotMade(t *testing.T) {
 	solver := engines.Auto
 	solver.Exact = nil
 	result := solveWith(t.Context(), t, solver, model, driver.Options{})
-	if result.Status != milp.NumericalFailure || result.Bound != milp.Inf || result.Values == nil || !noted(result, "there is no proof") {
-		t.Errorf("got %+v, want a solution, no bound and the reason", result.Outcome)
+	if result.Status != milp.NumericalFailure || result.Bound < 8000000000083 || result.Values == nil || !noted(result, "there is no proof") {
+		t.Errorf("got %+v, want a solution, a valid bound and the reason", result.Outcome)
+	}
+}
+
+func TestAnOptimumBeyondInfinityIsNotTakenForInfeasibility(t *testing.T) {
+	model := milptest.IllScaled(8735) // a column's best value is 2e20
+	if result := solve(t, model, driver.Options{}); milptest.Enumerate(model).Contradicts(model, result) {
+		t.Errorf("got %+v", result.Outcome)
 	}
 }

@@ -4,9 +4,11 @@ package scip
 import (
 	"errors"
 	"maps"
+	"math"
 	"strconv"
 	"strings"
 
+	"github.com/espalier-ops/espalier/solvercore/milp"
 	"github.com/espalier-ops/espalier/solvercore/milp/driver"
 )
 
@@ -81,7 +83,30 @@ func (Exact) Supports(request driver.Request) error {
 	if !request.Model.Plain() {
 		return errors.New("it takes only rows and bounds")
 	}
+	for i := range request.Model.Rows {
+		if reachesInfinity(request.Model, i) {
+			return errors.New("a column may have to pass 1e20, which is infinite to it")
+		}
+	}
 	return nil
+}
+
+// reachesInfinity reports whether an unbounded column must be nearly infinite to balance the rest of a row.
+func reachesInfinity(model *milp.Model, i int) bool {
+	const nearlyInfinite = milp.Huge / 100
+	columns, values := model.Terms(i)
+	var largest float64
+	for _, number := range append([]float64{model.Rows[i].Lower, model.Rows[i].Upper}, values...) {
+		if size := math.Abs(number); size < milp.Huge {
+			largest = max(largest, size)
+		}
+	}
+	for k, j := range columns {
+		if column := model.Columns[j]; max(-column.Lower, column.Upper) >= milp.Huge && largest >= nearlyInfinite*math.Abs(values[k]) {
+			return true
+		}
+	}
+	return false
 }
 
 // Variation implements [driver.Engine]. It takes another path, for when the first has ended in numerical trouble.
