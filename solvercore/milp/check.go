@@ -43,7 +43,47 @@ func (m *Model) Check(values []float64) error { return m.check(values, ordinary)
 // CheckClosely is [Model.Check] with no tolerance but for the rounding of the numbers themselves. Large coefficients can
 // turn the ordinary tolerance into whole units of the objective, and cannot do so with this one.
 func (m *Model) CheckClosely(values []float64) error {
-	return cmp.Or(m.Check(values), m.check(values, tolerance{0, dataRoundoff}))
+	if err := m.Check(values); err != nil {
+		return err
+	}
+	// Where continuous columns cost a great deal, even that rounding would show in the objective.
+	const worth, leastRoundoff = 1e-3, 2e-15
+	var cost float64
+	for j, column := range m.Columns {
+		if !column.Kind.Integral() {
+			cost += math.Abs(column.Cost * values[j])
+		}
+	}
+	relative := max(min(dataRoundoff, worth/cost), leastRoundoff)
+	return cmp.Or(m.check(values, tolerance{0, relative}), m.checkAsWritten(values))
+}
+
+// checkAsWritten repeats the check in decimals for each row whose numbers lost much as they were read, as 3e12 + 6.9 does.
+func (m *Model) checkAsWritten(values []float64) error {
+	const coarseFrom = 1e6
+	conditional := m.IndicatorsByRow()
+	for i, row := range m.Rows {
+		if indicator, ok := conditional[i]; ok && values[indicator.Column] != float64(indicator.When) {
+			continue
+		}
+		for sign, side := range map[float64]float64{-1: row.Lower, 1: row.Upper} {
+			if size := math.Abs(side); size < coarseFrom || size >= Huge || side == math.Trunc(side) {
+				continue
+			}
+			over, largest := Decimal(-side), 0.0
+			for _, term := range m.AppendTerms(nil, i) {
+				product := Decimal(term.Value)
+				over.Add(over, product.Mul(product, Decimal(values[term.Column])))
+				if !m.Columns[term.Column].Kind.Integral() {
+					largest = max(largest, math.Abs(term.Value*values[term.Column]))
+				}
+			}
+			if by, _ := over.Float64(); sign*by > dataRoundoff*largest {
+				return fmt.Errorf("row %q is broken by %.6g", m.RowName(i), sign*by)
+			}
+		}
+	}
+	return nil
 }
 
 // tolerance is absolute, plus a share of the largest continuous term in a comparison.

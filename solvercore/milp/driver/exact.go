@@ -114,6 +114,12 @@ func (e exactSearch) solveRelaxation(ctx context.Context, form reformulate.Form,
 		}
 	}
 	end := s.search(ctx, a, 1)
+	switch end.Status {
+	case milp.InfeasibleOrUnbounded:
+		end.Status = exhausted // as there is no ray
+	case milp.Unbounded:
+		end.err = fmt.Errorf("it found no bound although there is no ray: %w", ErrNumerical)
+	}
 	best := objectiveOf(s.model, s.tracker.closeSolution())
 	reached := s.tracker.closeSolution() != nil && s.model.Sense()*(best-bound) <= optimalWithin(best, s.model.Offset, 1)
 	if end.Status == milp.Optimal && reached && !isWholeModel {

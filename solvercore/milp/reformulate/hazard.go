@@ -73,6 +73,8 @@ func rowHazard(model *milp.Model, i int) error {
 		return fmt.Errorf("has no coefficient above %g", largest)
 	case math.Abs(side) >= maxDistance:
 		return fmt.Errorf("has the side %g", side)
+	case row.Lower < row.Upper && math.Abs(side) >= maxReach*(row.Upper-row.Lower):
+		return fmt.Errorf("has a range of %.3g at %g", row.Upper-row.Lower, side)
 	}
 	return nil
 }

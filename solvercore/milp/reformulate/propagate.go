@@ -10,6 +10,9 @@ import (
 // maxPasses over the rows carry a bound along a chain of that length, in whatever order its rows come.
 const maxPasses = 100
 
+// maxForced is the furthest from zero that a column, or its cost, is pushed. Rows that cannot hold can push without end.
+const maxForced = 1e12
+
 // Propagate returns a variant with the bounds that the rows imply (Savelsbergh, 1994). If cutoff is finite, it also takes
 // the objective to be no worse than that. Every step is rounded outwards, so no such solution is lost.
 func Propagate(model *milp.Model, cutoff float64) *milp.Model {
@@ -141,6 +144,9 @@ func (p propagator) propagate(row inequality) (changed bool) {
 			others -= own
 		}
 		limit := (row.side - others + least.roundoff) / math.Abs(coefficient)
+		if -limit*max(1, math.Abs(column.Cost)) > maxForced {
+			continue
+		}
 		if coefficient > 0 {
 			changed = lowerCeiling(&column.Upper, column.Lower, limit, column.Kind) || changed
 			continue

@@ -68,7 +68,7 @@ func smallestValues(model *milp.Model) []float64 {
 func matchWithinRows(model *milp.Model, smallest []float64, counts func(*milp.Column) bool) {
 	for i, row := range model.Rows {
 		columns, values := model.Terms(i)
-		finest := smallestSize(row.Lower, row.Upper)
+		finest := smallestSize(row.Lower, row.Upper, row.Upper-row.Lower)
 		for k, j := range columns {
 			if counts(&model.Columns[j]) {
 				finest = min(finest, math.Abs(values[k])*smallest[j])

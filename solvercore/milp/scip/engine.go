@@ -83,6 +83,11 @@ func (Exact) Supports(request driver.Request) error {
 	if !request.Model.Plain() {
 		return errors.New("it takes only rows and bounds")
 	}
+	for _, column := range request.Model.Columns {
+		if forced := max(column.Lower, -column.Upper); forced*max(1, math.Abs(column.Cost)) >= nearlyInfinite {
+			return errors.New("a column or its cost comes near 1e20, which is infinite to it")
+		}
+	}
 	for i := range request.Model.Rows {
 		if reachesInfinity(request.Model, i) {
 			return errors.New("a column may have to pass 1e20, which is infinite to it")
@@ -91,9 +96,11 @@ func (Exact) Supports(request driver.Request) error {
 	return nil
 }
 
+// From nearlyInfinite on, the exact mode makes false claims or crashes.
+const nearlyInfinite = milp.Huge / 100
+
 // reachesInfinity reports whether an unbounded column must be nearly infinite to balance the rest of a row.
 func reachesInfinity(model *milp.Model, i int) bool {
-	const nearlyInfinite = milp.Huge / 100
 	columns, values := model.Terms(i)
 	var largest float64
 	for _, number := range append([]float64{model.Rows[i].Lower, model.Rows[i].Upper}, values...) {

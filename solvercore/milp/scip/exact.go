@@ -74,17 +74,18 @@ func (in *instance) loadExact() error {
 	for i := 0; i < len(model.Rows) && code == C.ESP_OKAY; i++ {
 		columns, values := model.Terms(i)
 		numbers := append([]float64{model.Rows[i].Lower, model.Rows[i].Upper}, values...)
-		code = C.esp_add_exact_row(in.c, C.int(len(columns)), ints(columns), fractions(centringFactor(values), numbers...))
+		code = C.esp_add_exact_row(in.c, C.int(len(columns)), ints(columns), fractions(centringFactor(values, model.Rows[i]), numbers...))
 	}
 	// A start in floating point seldom meets the rows exactly, so only its objective is of use.
-	if start := in.request.Start; start != nil && code == C.ESP_OKAY {
+	if start := in.request.Start; start != nil && math.Abs(model.Objective(start)) < nearlyInfinite && code == C.ESP_OKAY {
 		code = C.esp_set_cutoff(in.c, C.double(model.Objective(start)))
 	}
 	return failure(code)
 }
 
-// centringFactor is the power of two that brings a row's coefficients round 1. The mode leans on a floating-point LP.
-func centringFactor(values []float64) float64 {
+// centringFactor is the power of two that brings a row's coefficients round 1, as far as its sides stay finite.
+// The mode leans on a floating-point LP.
+func centringFactor(values []float64, row milp.Row) float64 {
 	if len(values) == 0 {
 		return 1
 	}
@@ -92,7 +93,13 @@ func centringFactor(values []float64) float64 {
 	for _, value := range values {
 		smallest, largest = min(smallest, math.Abs(value)), max(largest, math.Abs(value))
 	}
-	return math.Ldexp(1, -(math.Ilogb(smallest)+math.Ilogb(largest))/2)
+	exponent := -(math.Ilogb(smallest) + math.Ilogb(largest)) / 2
+	for _, side := range []float64{row.Lower, row.Upper} {
+		if size := math.Abs(side); size >= 1 && size < milp.Huge {
+			exponent = min(exponent, math.Ilogb(milp.Huge/size))
+		}
+	}
+	return math.Ldexp(1, exponent)
 }
 
 // fractions spells numbers, times a power of two, as the exact mode reads them.

@@ -3,6 +3,7 @@ package scip
 import (
 	"maps"
 	"math"
+	"slices"
 
 	"github.com/espalier-ops/espalier/solvercore/milp"
 	"github.com/espalier-ops/espalier/solvercore/milp/driver"
@@ -62,14 +63,16 @@ func hasLargeIntegerTerm(model *milp.Model) bool {
 
 // needsLP reports whether a search by propagation alone could go on for ever.
 func needsLP(model *milp.Model) bool {
-	for _, column := range model.Columns {
-		lower, upper := column.Hull()
-		unboundedInteger := column.Kind.Integral() && max(-lower, upper) >= milp.Huge
-		cost := model.Sense() * column.Cost
-		improvesForEver := cost > 0 && lower <= -milp.Huge || cost < 0 && upper >= milp.Huge
-		if unboundedInteger || improvesForEver {
-			return true
-		}
+	unboundedInteger := func(column milp.Column) bool {
+		return column.Kind.Integral() && max(-column.Lower, column.Upper) >= milp.Huge
 	}
-	return false
+	return slices.ContainsFunc(model.Columns, unboundedInteger) || improvesForEver(model)
+}
+
+// improvesForEver reports whether only the rows can keep the objective finite.
+func improvesForEver(model *milp.Model) bool {
+	return slices.ContainsFunc(model.Columns, func(column milp.Column) bool {
+		cost := model.Sense() * column.Cost
+		return cost > 0 && column.Lower <= -milp.Huge || cost < 0 && column.Upper >= milp.Huge
+	})
 }
