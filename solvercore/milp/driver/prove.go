@@ -11,7 +11,28 @@ import (
 	"github.com/espalier-ops/espalier/solvercore/milp/reformulate"
 )
 
-var errExactAsked = errors.New("an exact proof was asked for")
+var (
+	errExactAsked = errors.New("an exact proof was asked for")
+	errRay        = errors.New("only its indicators, sets or semi-continuous columns can keep the objective finite")
+)
+
+// hasConditionalRay reports whether a model's LP relaxation may be unbounded although the model has more than rows and bounds.
+// SCIP 10.1 can then call an unbounded model optimal.
+func hasConditionalRay(ctx context.Context, s *solve) bool {
+	if s.model.Plain() {
+		return false
+	}
+	rays := reformulate.Rays(reformulate.Relaxation(s.model))
+	if rays == nil {
+		return false
+	}
+	limits := milp.Limits{MemoryBytes: s.options.Limits.MemoryBytes}
+	if !s.deadline.IsZero() {
+		limits.Time = max(time.Until(s.deadline), 1)
+	}
+	result, _ := s.solver.Solve(ctx, rays, Options{Limits: limits}) // a failure rules nothing out
+	return result.Status != milp.Infeasible
+}
 
 // prove takes the cheapest route to an answer that can be believed: floating point on the model as it stands,
 // floating point on a safe form of it, or exact arithmetic.
@@ -72,8 +93,8 @@ func retryAttempt(s *solve, last ending, tolerance float64) attempt {
 // more big Ms. It therefore looks for solutions for as long as there is no safe form: briefly, and then in earnest.
 func proveInSafeForm(ctx context.Context, s *solve) (milp.Status, error) {
 	safeForm := func() (reformulate.Form, error) {
-		if s.options.Exact {
-			return s.workable(s.model), errExactAsked
+		if s.exactOnly {
+			return s.workable(s.model), s.hazard
 		}
 		_, cutoff := s.tracker.incumbent()
 		return reformulate.MakeSafe(s.model, cutoff)

@@ -24,6 +24,8 @@ type solve struct {
 	tracker  *tracker
 	// hazard says why floating point cannot be trusted with the model as it stands, or is nil.
 	hazard error
+	// exactOnly says that no reformulation can remove the hazard.
+	exactOnly bool
 	// lead takes the options' parameters and branching rule. answeredBy is the engine whose claim stands.
 	lead, answeredBy Engine
 	log              *engineLog // nil for none
@@ -39,13 +41,6 @@ func newSolve(solver Solver, model *milp.Model, options Options) (*solve, error)
 	}
 	if options.Log != nil {
 		s.log = &engineLog{to: options.Log}
-	}
-	s.hazard = reformulate.Hazard(model)
-	if options.Exact {
-		s.hazard = errExactAsked
-	}
-	if s.hazard != nil {
-		s.tracker.watchClosely()
 	}
 	lead, passedOver, err := solver.lead(model, options)
 	if err != nil {
@@ -66,6 +61,7 @@ func (s *solve) run(ctx context.Context) (milp.Status, error) {
 			return milp.Infeasible, nil
 		}
 	}
+	s.findHazard(ctx)
 	if err := takeStart(ctx, s); err != nil {
 		return "", err
 	}
@@ -76,6 +72,20 @@ func (s *solve) run(ctx context.Context) (milp.Status, error) {
 		return milp.GapLimit, nil
 	}
 	return prove(ctx, s)
+}
+
+func (s *solve) findHazard(ctx context.Context) {
+	switch {
+	case s.options.Exact:
+		s.hazard, s.exactOnly = errExactAsked, true
+	case hasConditionalRay(ctx, s):
+		s.hazard, s.exactOnly = errRay, true
+	default:
+		s.hazard = reformulate.Hazard(s.model)
+	}
+	if s.hazard != nil {
+		s.tracker.watchClosely()
+	}
 }
 
 // hasAnswer reports whether the solve has ended, uninterrupted, with a solution to report.

@@ -122,9 +122,18 @@ func TestAClaimThatCannotBeSupportedIsNotMade(t *testing.T) {
 	}
 }
 
-func TestAnOptimumBeyondInfinityIsNotTakenForInfeasibility(t *testing.T) {
-	model := milptest.IllScaled(8735) // a column's best value is 2e20
-	if result := solve(t, model, driver.Options{}); milptest.Enumerate(model).Contradicts(model, result) {
-		t.Errorf("got %+v", result.Outcome)
+func TestNothingFalseIsClaimedNearInfinity(t *testing.T) {
+	for _, seed := range []uint64{8735, 19255} { // in each, a column can reach 1e18
+		model := milptest.IllScaled(seed)
+		if result := solve(t, model, driver.Options{}); milptest.Enumerate(model).Contradicts(model, result) {
+			t.Errorf("seed %d: got %+v", seed, result.Outcome)
+		}
+	}
+}
+
+func TestAnUnboundedModelWithAnIndicator(t *testing.T) {
+	model := parse(t, "min\n - 8 a + b + 0.7 x\nst\n a = 1 -> - a - 0.77 x = -10\n - a + 0.06 x <= 1.2\nbounds\n -inf <= x <= 35\nbin\n a b\nend")
+	for way, options := range ways {
+		wantTruth(t, way, model, milptest.Truth{Status: milp.Unbounded}, options)
 	}
 }
