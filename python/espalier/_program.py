@@ -18,7 +18,7 @@ StrPath = str | os.PathLike[str]
 
 _BUNDLED = Path(__file__).with_name("_bundle") / "bin" / "solvercore"
 _BAD_INPUT, _INTERRUPTED = 2, 4
-_ERROR_PREFIX = "solvercore: "
+_ERROR_PREFIXES = ("solvercore: ", "kubectl espalier: ")
 
 
 class EspalierError(RuntimeError):
@@ -38,6 +38,13 @@ def find() -> str:
             "or put it on the PATH, or name it in ESPALIER_SOLVERCORE"
         )
     return os.fspath(program)
+
+
+def find_plugin() -> str:
+    program = shutil.which("kubectl-espalier")
+    if program is None:
+        raise EspalierError("solving on a cluster needs kubectl-espalier on the PATH: `make build` puts it in bin/")
+    return program
 
 
 def available() -> bool:
@@ -104,9 +111,9 @@ class Reply:
         return EspalierError(message or f"solvercore ended with the exit code {self.exit_code}")
 
 
-def run(command: str, options: Iterable[str], arguments: Iterable[StrPath], progress: bool) -> Reply:
+def run(command: str, options: Iterable[str], arguments: Iterable[StrPath], progress: bool, program: str = "") -> Reply:
     """Run a command to its end. Ctrl-C asks it to stop, which saves its work, and a second one kills it."""
-    argv = [find(), command, "--json", *options, "--", *arguments]
+    argv = [program or find(), command, "--json", *options, "--", *arguments]
     lines: list[str] = []
     interrupted = False
     with (
@@ -126,7 +133,7 @@ def run(command: str, options: Iterable[str], arguments: Iterable[StrPath], prog
             process.kill()
         printed.seek(0)
         text = printed.read()
-    complaints = [line.removeprefix(_ERROR_PREFIX) for line in lines if line.startswith(_ERROR_PREFIX)]
+    complaints = [line.partition(": ")[2] for line in lines if line.startswith(_ERROR_PREFIXES)]
     return Reply(
         document=json.loads(text) if text.endswith(b"}\n") else {},
         exit_code=process.returncode,
@@ -140,7 +147,7 @@ def _follow(process: "subprocess.Popen[str]", lines: list[str], progress: bool) 
     failing = False
     for line in process.stderr or ():
         lines.append(line)
-        failing = failing or line.startswith(_ERROR_PREFIX)
+        failing = failing or line.startswith(_ERROR_PREFIXES)
         if progress and not failing:
             print(line, end="", file=sys.stderr, flush=True)
     process.wait()

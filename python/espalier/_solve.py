@@ -34,6 +34,12 @@ class Options(TypedDict, total=False):
     warm_start: StrPath | Result | Mapping[str, float] | Any
     output: StrPath | None
     progress: bool
+    # For a cluster: True or a namespace, and the flags of `kubectl espalier solve`.
+    cluster: bool | str | None
+    context: str | None
+    pods: int | None
+    spec: str | None
+    rm: bool | None
     # For a job shop. A table is a path or a data frame.
     setups: Any
     calendar: Any
@@ -105,9 +111,16 @@ def solve_file(
         settings["warm_start"] = _write_start(start, folder / "start.json")
     kept = settings.get("output") is not None
     answer = table or folder / "answer.json"
-    settings |= {"solution": answer, "output": settings["output"] if kept else folder / "results"}
+    settings["solution"] = answer
+    cluster = settings.pop("cluster", None)
+    if cluster:
+        program = _program.find_plugin()
+        settings = {"namespace": None if cluster is True else cluster, "rm": True, **settings}
+    else:
+        program = _program.find()
+        settings["output"] = settings["output"] if kept else folder / "results"
 
-    reply = _program.run("solve", _program.flags(settings), [model], progress)
+    reply = _program.run("solve", _program.flags(settings), [model], progress, program)
     if "result" not in reply.document or "error" in reply.document or not answer.exists():
         raise reply.error()
     if not kept:

@@ -34,6 +34,9 @@ def test_faults_are_raised_with_their_cause(monkeypatch: pytest.MonkeyPatch) -> 
         espalier.solve("plan.lp", policy="absent.safetensors")
     with pytest.raises(TypeError, match="cannot solve a list"):
         espalier.solve([])
+    monkeypatch.setenv("PATH", ".")
+    with pytest.raises(espalier.EspalierError, match="needs kubectl-espalier"):
+        espalier.solve("plan.lp", cluster=True)
     monkeypatch.setenv("ESPALIER_SOLVERCORE", "./nowhere")
     with pytest.raises(espalier.EspalierError, match="nowhere was not found"):
         espalier.solve("plan.lp")
