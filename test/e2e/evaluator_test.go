@@ -74,14 +74,14 @@ func (tally) of(name string) string {
 }
 
 // checkRepeats fails unless each evaluation was answered, and no more than a number of answers were repeats.
-func (t tally) checkRepeats(resource v1alpha1.Resource, evaluations, most int) {
+func (t tally) checkRepeats(resource v1alpha1.Resource, evaluations, limit int) {
 	t.Helper()
 	text, err := os.ReadFile(filepath.Join(t.volumePath(t.claim), resource.GetName()))
 	must(t, err)
 	answered := strings.Fields(string(text))
 	distinct := len(slices.Compact(slices.Sorted(slices.Values(answered))))
-	if repeats := len(answered) - distinct; distinct != evaluations || repeats > most {
-		t.Errorf("%s: %d evaluations and %d repeats, want %d and at most %d: %v", reference(resource), distinct, repeats, evaluations, most, answered)
+	if repeats := len(answered) - distinct; distinct != evaluations || repeats > limit {
+		t.Errorf("%s: %d evaluations and %d repeats, want %d and at most %d: %v", reference(resource), distinct, repeats, evaluations, limit, answered)
 	} else {
 		t.Logf("%s: %d evaluations and %d repeats", reference(resource), distinct, repeats)
 	}

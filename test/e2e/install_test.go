@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,11 +19,14 @@ const chartFolder = "charts/espalier"
 
 func installChart(t testing.TB, folder string, settings ...string) {
 	run(t, "helm", append([]string{
-		"upgrade", "--install", "espalier", folder, "--namespace", managerNamespace, "--reset-values", "--wait", "--timeout", patience.String(),
+		"upgrade", "--install", "espalier", folder, "--namespace", managerNamespace, "--reset-values", "--wait", "--timeout", timeout.String(),
 	}, settings...)...)
 }
 
 var metricName = regexp.MustCompile(`(\w+)\{job=`)
+
+// policyMetrics have a series only for a policy whose training has measured a gain.
+var policyMetrics = []string{"espalier_policy_speedup", "espalier_solve_slowdown"}
 
 // monitoringUsesExportedMetrics keeps the dashboard and the alerts in step with the manager.
 func monitoringUsesExportedMetrics(t *testing.T) {
@@ -30,6 +34,8 @@ func monitoringUsesExportedMetrics(t *testing.T) {
 	// A gauge has a series only while there is something to count.
 	stalled := start[v1alpha1.SolveJob](s, "stalled", `model: {configMap: {name: absent}}`)
 	s.awaitState(stalled, v1alpha1.StatePending)
+	queued := start[v1alpha1.SolveJob](s, "queued", knapsack, `pod: {labels: {kueue.x-k8s.io/queue-name: absent}}`)
+	s.await(queued, "to be queued", func() bool { return ready(queued).Reason == "Queued" })
 	s.awaitOptimum(start[v1alpha1.SolveJob](s, "solved", knapsack), 21)
 	exported := s.kubectl("get", "--raw", "/api/v1/namespaces/"+managerNamespace+"/services/espalier-metrics:metrics/proxy/metrics")
 	for _, file := range []string{"alerts.yaml", "dashboard.json"} {
@@ -40,8 +46,7 @@ func monitoringUsesExportedMetrics(t *testing.T) {
 			t.Errorf("%s names no metric", file)
 		}
 		for _, use := range uses {
-			// The speed-up needs a policy in service, and so a training of its own.
-			if name := use[1]; !strings.Contains(exported, "\n"+name) && name != "espalier_policy_speedup" {
+			if name := use[1]; !strings.Contains(exported, "\n"+name) && !slices.Contains(policyMetrics, name) {
 				t.Errorf("%s uses %s, which the manager does not export", file, name)
 			}
 		}
@@ -88,7 +93,7 @@ func (s space) finishUnobserved() *v1alpha1.SolveJob {
 	s.await(job, "to have a Job", func() bool { return job.Status.Attempt.Job != "" })
 	scale(s, managerNamespace, "0")
 	s.createStoreSecret("late", s3SecretKey)
-	s.kubectl("wait", "--for=condition=Complete", "job/"+job.Status.Attempt.Job, "--timeout="+patience.String())
+	s.kubectl("wait", "--for=condition=Complete", "job/"+job.Status.Attempt.Job, "--timeout="+timeout.String())
 	pod := s.pods(job)[0]
 	s.kubectl("delete", "pod", pod.Name)
 	scale(s, managerNamespace, "1")

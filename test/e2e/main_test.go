@@ -27,7 +27,7 @@ import (
 var (
 	kubeconfig = flag.String("cluster-config", "", "the kubeconfig of a disposable cluster that has the images")
 	ownCluster = flag.Bool("own-cluster", false, "the cluster is that of hack/cluster.sh")
-	patience   = flag.Duration("patience", 5*time.Minute, "how long any one thing may take")
+	timeout    = flag.Duration("step-timeout", 5*time.Minute, "how long any one thing may take")
 )
 
 var (
@@ -68,6 +68,14 @@ func TestCluster(t *testing.T) {
 		"SharedClaim":      claimWithOtherData,
 		"Drain":            drainedShardsReturn,
 		"Stalls":           everyStallExplainsItself,
+	}))
+	t.Run("Plugin", inParallel(map[string]func(space){
+		"HiGHS":             pluginSolvesInAConfigMap,
+		"LargeFile":         pluginSolvesALargeFileThroughS3,
+		"Python":            pythonSolvesOnTheCluster,
+		"BadInput":          pluginGivesTheExitCodeOfBadInput,
+		"IncumbentInLog":    incumbentSurvivesWithNoStore,
+		"IncumbentInBucket": incumbentSurvivesInS3,
 	}))
 	t.Run("Tarball", tarballSolvesWhereItIsUnpacked)
 	t.Run("Monitoring", monitoringUsesExportedMetrics)
@@ -134,7 +142,7 @@ func run(t testing.TB, program string, args ...string) string {
 
 func eventually(t testing.TB, what string, holds func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(*patience); !holds(); time.Sleep(500 * time.Millisecond) {
+	for deadline := time.Now().Add(*timeout); !holds(); time.Sleep(500 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("gave up waiting for %s", what)
 		}

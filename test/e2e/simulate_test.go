@@ -87,8 +87,8 @@ func failureThresholdStopsAllPods(s space) {
 	}
 }
 
-func (s space) limitPods(most int) {
-	s.kubectl("create", "quota", "tight", fmt.Sprint("--hard=pods=", most))
+func (s space) limitPods(limit int) {
+	s.kubectl("create", "quota", "tight", fmt.Sprint("--hard=pods=", limit))
 	s.kubectl("wait", "quota/tight", "--for=jsonpath={.status.hard.pods}")
 }
 

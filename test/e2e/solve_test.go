@@ -37,7 +37,7 @@ func trainThenSolve(s space) {
 	if len(s.artifacts(training)[v1alpha1.PolicyFile]) == 0 || training.Status.Accuracy == nil {
 		s.Fatalf("the training gave no network: %s", ready(training).Message)
 	}
-	s.kubectl("wait", "--for=condition=Ready", reference(sample), "--timeout="+patience.String())
+	s.kubectl("wait", "--for=condition=Ready", reference(sample), "--timeout="+timeout.String())
 	s.awaitSuccess(sample)
 	if pinned := sample.Status.Policy; pinned == nil || pinned.SHA256 != training.Status.LastGood.SHA256 || sample.Status.Result != "Optimal" {
 		s.Errorf("the sample ended with %q and the policy %+v", ready(sample).Message, pinned)

@@ -66,10 +66,17 @@ func stalls() map[string]stall {
   evaluator: {command: [sh, -c, "head -c 4000000 /dev/zero >out.dat; sleep 600"]},
   pod: {volumes: [{mountPath: /tmp, emptyDir: {sizeLimit: 1Mi}}]}, retries: 0`)
 		}},
-		"OutOfMemory": {
-			state: failed, reason: "OutOfMemory", words: "limits.memory",
+		// Files in memory count against the pod and belong to no process, so the kernel kills the largest: solvercore.
+		"OutOfMemory": {state: failed, reason: "OutOfMemory", words: "limits.memory", begin: func(s space) v1alpha1.Resource {
+			return start[v1alpha1.OptimizeRun](s, "stalled", shaft, inS3(), `
+  evaluator: {command: [sh, -c, "head -c 64000000 /dev/zero >/dev/shm/ballast; sleep 600"]},
+  pod: {resources: {limits: {memory: 64Mi}}}, retries: 0`)
+		}},
+		// A solve stops itself before the kernel would, whatever its own limit says.
+		"MemoryLimit": {
+			state: failed, reason: "MemoryLimit", words: "no solution",
 			begin: solving(`model: {generate: {family: jobshop, size: 100x20}}, engine: scip, memoryLimit: 8Gi, retries: 0`,
-				`pod: {resources: {limits: {memory: 64Mi}}}`),
+				`pod: {resources: {limits: {memory: 192Mi}}}`),
 		},
 		"MalformedModel": {state: failed, reason: "BadInput", words: "spec.model", begin: solving(`model: {inline: "Dear solver, please help."}`)},
 	}

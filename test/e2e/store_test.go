@@ -79,6 +79,7 @@ func (s space) createStoreSecret(name, secretKey string) {
 func s3Environment(secretKey string) map[string]string {
 	return map[string]string{
 		"AWS_ACCESS_KEY_ID": s3AccessKey, "AWS_SECRET_ACCESS_KEY": secretKey, "AWS_SESSION_TOKEN": "", "AWS_REGION": "us-east-1",
+		"AWS_ENDPOINT_URL":          "http://" + s3Address + ":8333",
 		"AWS_EC2_METADATA_DISABLED": "true", "AWS_CONFIG_FILE": os.DevNull, "AWS_SHARED_CREDENTIALS_FILE": os.DevNull,
 	}
 }
