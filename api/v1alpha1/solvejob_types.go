@@ -184,6 +184,14 @@ type ModelCounts struct {
 	Failures []ModelFailure `json:"failures,omitempty"`
 }
 
+// ExitCode is that of the first model that failed, or 0. A command ends with it, although the run has succeeded.
+func (c *ModelCounts) ExitCode() int {
+	if c == nil || len(c.Failures) == 0 {
+		return 0
+	}
+	return int(c.Failures[0].ExitCode)
+}
+
 // ModelFailure is a model of a folder that has no answer.
 type ModelFailure struct {
 	Name string `json:"name"`

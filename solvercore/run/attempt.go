@@ -3,16 +3,17 @@ package run
 import (
 	"cmp"
 	"context"
-	"encoding/json"
+	"fmt"
 	"io"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
 	"github.com/espalier-ops/espalier/api/validate"
 	"github.com/espalier-ops/espalier/api/wire"
+	"github.com/espalier-ops/espalier/internal/redact"
 	"github.com/espalier-ops/espalier/solvercore/input"
-	"github.com/espalier-ops/espalier/solvercore/report"
 	"github.com/espalier-ops/espalier/solvercore/run/inputs"
 	"github.com/espalier-ops/espalier/solvercore/run/kind"
 	"github.com/espalier-ops/espalier/solvercore/run/results"
@@ -66,6 +67,9 @@ func (a *attempt) run(ctx context.Context) (wire.Summary, error) {
 	a.env.Inputs.Scratch, a.env.Inputs.Output = scratch, uri
 
 	job := newJob(a.resource, a.env, a.options)
+	if closer, ok := job.(io.Closer); ok {
+		defer closer.Close()
+	}
 	if err := job.Load(ctx); err != nil {
 		return wire.Summary{}, err
 	}
@@ -78,11 +82,9 @@ func (a *attempt) run(ctx context.Context) (wire.Summary, error) {
 	if err != nil {
 		return wire.Summary{}, err
 	}
+	after := upkeep{resource: a.resource, job: job, out: out, options: a.options}
 	if stored != nil {
-		stored.Summary.Artifacts = out.artifacts(stored.Folder, stored.Files)
-		stored.Summary.Notes = append(stored.Summary.Notes, "these inputs have a stored result, which is shown; change runID to run them again")
-		stored.Summary.Unchanged = true
-		return stored.Summary, nil
+		return a.reuse(ctx, after, stored), nil
 	}
 	if err := out.checkWritable(ctx, a.env.Shard); err != nil && !a.goesOnDespite(err) {
 		return wire.Summary{}, err
@@ -100,7 +102,7 @@ func (a *attempt) run(ctx context.Context) (wire.Summary, error) {
 	summary := a.summarize(verdict)
 	err = cmp.Or(err, out.unkept)
 	if err == nil && !verdict.Partial {
-		summary, err = a.conclude(context.WithoutCancel(ctx), out, verdict)
+		summary, err = a.conclude(context.WithoutCancel(ctx), after, verdict)
 	}
 	if err != nil && !verdict.Partial { // there is an answer, though it could not be stored
 		summary, err = a.summarize(kind.Failure(ctx, err)), nil
@@ -130,16 +132,30 @@ func (a *attempt) storedResult(ctx context.Context, out output, job kind.Job) (*
 	return stored, nil
 }
 
+// reuse reports a stored result.
+func (a *attempt) reuse(ctx context.Context, after upkeep, stored *results.Stored) wire.Summary {
+	var notes []string
+	if a.env.Shard.Index == 0 {
+		var err error
+		if notes, err = after.afterGood(ctx, stored); err != nil { // an output that is read-only still has its answer
+			notes = []string{redact.Addresses(fmt.Sprintf("%s was not brought up to date: %v", wire.LatestFile, err))}
+		}
+	}
+	summary := stored.Summary
+	summary.Artifacts = after.out.artifacts(stored.Folder, stored.Files)
+	summary.Notes = slices.Concat(summary.Notes, notes, []string{"these inputs have a stored result, which is shown; change runID to run them again"})
+	summary.Unchanged = true
+	return summary
+}
+
 // conclude stores the record and the page, and marks the run complete if it is.
-func (a *attempt) conclude(ctx context.Context, out output, verdict kind.Verdict) (wire.Summary, error) {
-	record, err := json.Marshal(results.Record{
-		FormatVersion: results.FormatVersion, Kind: a.resource.KindName(), Namespace: a.resource.GetNamespace(), Name: a.resource.GetName(),
-		RunHash: a.env.RunHash, Summary: a.summarize(verdict), Details: verdict.Details, Finished: time.Now().UTC(),
+func (a *attempt) conclude(ctx context.Context, after upkeep, verdict kind.Verdict) (wire.Summary, error) {
+	out := after.out
+	err := out.Result.PublishRecord(ctx, results.Record{
+		Kind: a.resource.KindName(), Namespace: a.resource.GetNamespace(), Name: a.resource.GetName(),
+		RunHash: a.env.RunHash, Summary: a.summarize(verdict), Details: verdict.Details,
 	})
 	if err != nil {
-		return wire.Summary{}, err
-	}
-	if err := out.Result.PublishBytes(ctx, report.RecordFile, record); err != nil {
 		return wire.Summary{}, err
 	}
 	err = out.Result.PublishExtra(ctx, PageFile, func(w io.Writer) error { return writePage(ctx, w, out.Result, a.options.Builtins.Views) })
@@ -147,12 +163,21 @@ func (a *attempt) conclude(ctx context.Context, out output, verdict kind.Verdict
 		return wire.Summary{}, err
 	}
 	summary := a.summarize(verdict)
-	if verdict.ExitCode == wire.ExitDone {
-		if err := results.MarkComplete(ctx, out.Run, out.Result, summary); err != nil {
+	var notes []string
+	switch verdict.ExitCode {
+	case wire.ExitDone:
+		stored, err := results.MarkComplete(ctx, out.Run, out.Result, summary)
+		if err != nil {
 			return wire.Summary{}, err
 		}
 		_ = out.Checkpoints.RemoveAll(ctx) // the result stands; checkpoints left behind only take room
+		if notes, err = after.afterGood(ctx, stored); err != nil {
+			return wire.Summary{}, err
+		}
+	case wire.ExitBadInput, wire.ExitNoSolution:
+		notes = after.prune(ctx, out.Result.Name())
 	}
+	summary.Notes = append(summary.Notes, notes...)
 	summary.Artifacts = out.artifacts(out.Result.Name(), out.Result.Files())
 	return summary, nil
 }

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"os"
@@ -38,6 +39,7 @@ func (m *Manifests) Run(ctx context.Context, runner Runner) (ran []v1alpha1.Reso
 		}
 		if resource.KindName() == "TrainJob" {
 			options.Policy = readInService(resource.GetNamespace(), resource.GetName()).Policies.Find("")
+			options.KeepPolicies = m.pinnedPolicies()
 		}
 		if ctx.Err() != nil {
 			exitCode = wire.ExitInterrupted
@@ -48,14 +50,25 @@ func (m *Manifests) Run(ctx context.Context, runner Runner) (ran []v1alpha1.Reso
 			putInService(ctx, trainJob)
 		}
 		ran = append(ran, resource.Resource)
-		if exitCode == wire.ExitDone {
-			exitCode = summary.ExitCode
+		exitCode = cmp.Or(exitCode, summary.ExitCode)
+		if solve, ok := resource.Resource.(*v1alpha1.SolveJob); ok {
+			exitCode = cmp.Or(exitCode, solve.Status.Models.ExitCode())
 		}
 	}
 	for _, resource := range m.resources {
 		start(resource)
 	}
 	return ran, exitCode
+}
+
+// pinnedPolicies lists the digests that the resources' policyRefs name.
+func (m *Manifests) pinnedPolicies() (digests []string) {
+	for _, resource := range m.resources {
+		if use := resource.PolicyUse(); use != nil && use.PolicyRef != nil {
+			digests = append(digests, use.PolicyRef.SHA256)
+		}
+	}
+	return digests
 }
 
 func (m *Manifests) trainJob(namespace, name string) (placedResource, bool) {
@@ -105,14 +118,10 @@ func putInService(ctx context.Context, trainJob *v1alpha1.TrainJob) {
 }
 
 func (s inService) write(ctx context.Context, folder string) error {
-	data, err := json.Marshal(s)
-	if err != nil {
-		return err
-	}
 	dir, err := store.OpenDir(ctx, folder)
 	if err != nil {
 		return err
 	}
 	defer dir.Close()
-	return dir.Write(ctx, inServiceFile, data)
+	return results.WriteJSON(ctx, dir, inServiceFile, s)
 }

@@ -60,6 +60,7 @@ func (p Pod) options(task *wire.Task, log *podLog) (Options, error) {
 			log.print(wire.Line{Text: redact.Addresses(progress.Text), Progress: progress.Report})
 		},
 		ProgressInterval: logInterval,
+		KeepPolicies:     task.Keep,
 		Checked:          true,
 		RunHash:          task.RunHash,
 		Output:           task.Output,

@@ -44,7 +44,9 @@ type Options struct {
 	Deliver func(files map[string][]byte)
 	// EngineLog is [kind.Env.EngineLog].
 	EngineLog io.Writer
-	// MoreInstances are URIs that add to a TrainJob's instances, for a command line that lists files.
+	// KeepPolicies has the SHA-256 of each policy that keepResults must spare, beside the one in service.
+	KeepPolicies []string
+	// MoreInstances are URIs that add to a TrainJob's instances or a SolveJob's model, for a command line that lists files.
 	MoreInstances []string
 	// Announce, if set, takes the lines that should be seen at once, such as what was read.
 	Announce func(line string)
@@ -69,7 +71,7 @@ func newJob(resource v1alpha1.Resource, env kind.Env, options Options) kind.Job 
 	evaluators := options.Builtins.Evaluators
 	switch resource := resource.(type) {
 	case *v1alpha1.SolveJob:
-		return solve.New(env, resource)
+		return solve.New(env, resource, options.MoreInstances)
 	case *v1alpha1.TrainJob:
 		if resource.Spec.Recommender != nil {
 			return study.NewRecommender(env, resource, evaluators)

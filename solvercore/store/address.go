@@ -3,6 +3,7 @@ package store
 
 import (
 	"context"
+	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -56,4 +57,18 @@ func (a address) String() string {
 
 func (a address) openBucket(ctx context.Context) (*blob.Bucket, error) {
 	return blob.OpenBucket(ctx, a.scheme+"://"+a.bucket+a.query)
+}
+
+// Within returns the name that a place has in a folder, or "" if it lies elsewhere or is the folder itself.
+func Within(folder, place string) string {
+	whole := func(uri string) string {
+		if uri != "" && IsPath(uri) {
+			uri, _ = filepath.Abs(uri)
+		}
+		return strings.TrimRight(redact.Addresses(uri), "/")
+	}
+	if inside, found := strings.CutPrefix(whole(place), whole(folder)+"/"); found && folder != "" {
+		return inside
+	}
+	return ""
 }

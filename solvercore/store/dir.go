@@ -241,6 +241,13 @@ func (d *Dir) Delete(ctx context.Context, name string) error {
 	return nil
 }
 
+// RemoveIfEmpty tidies a local folder away. An object store has no empty folders.
+func (d *Dir) RemoveIfEmpty() {
+	if d.disk != "" {
+		_ = os.Remove(d.URI()) // which refuses one that holds anything
+	}
+}
+
 // RemoveAll deletes the folder and all that it holds.
 func (d *Dir) RemoveAll(ctx context.Context) error {
 	if d.disk != "" {

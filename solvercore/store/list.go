@@ -97,6 +97,9 @@ func (d *Dir) listPages(ctx context.Context, options blob.ListOptions) (found []
 // listDisk stands in for fileblob's listing, which fails if another writer renames or deletes a file meanwhile.
 func (d *Dir) listDisk(prefix string) (objects []Object, err error) {
 	err = fs.WalkDir(os.DirFS(d.URI()), path.Dir(prefix), func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() && name != path.Dir(prefix) && !strings.HasPrefix(name, prefix) {
+			return fs.SkipDir
+		}
 		if err == nil && !entry.IsDir() && strings.HasPrefix(name, prefix) && !strings.HasSuffix(name, unfinishedSuffix) {
 			var info fs.FileInfo
 			if info, err = entry.Info(); err == nil {

@@ -19,9 +19,9 @@ import (
 type SolveFlags struct {
 	Job v1alpha1.SolveJob
 
-	policy, warmStart, memoryLimit string
-	parameters                     []string
-	shop                           shopFlags
+	parameters                              []string
+	policy, warmStart, history, memoryLimit string
+	shop                                    shopFlags
 }
 
 // Add declares the flags that stand for fields of the spec.
@@ -39,6 +39,7 @@ func (f *SolveFlags) Add(flags *pflag.FlagSet) {
 	flags.StringVar(&f.warmStart, "warm-start", "", "start from the solution or schedule in this `FILE`")
 	flags.BoolVar(&spec.Exact, "exact", false, "prove a MILP's answer in rational arithmetic")
 	flags.StringArrayVar(&f.parameters, "set", nil, "set a parameter of SCIP or HiGHS, as `NAME=VALUE`; may be repeated")
+	flags.StringVar(&f.history, "history", "", "add each solved model and its solution to this `FOLDER`, for a training to learn from")
 	f.shop.add(flags, &spec.ShopSpec)
 }
 
@@ -48,6 +49,9 @@ func (f *SolveFlags) Complete(model string) error {
 	f.Job.Name, spec.Model.URI = ResourceName(model), model
 	if f.policy != "" {
 		spec.Policy = &v1alpha1.Source{URI: f.policy}
+	}
+	if f.history != "" {
+		spec.History = &v1alpha1.Output{URI: f.history}
 	}
 	if f.warmStart != "" {
 		spec.WarmStart = &v1alpha1.Source{URI: f.warmStart}

@@ -65,7 +65,7 @@ type Sorted struct {
 
 // ourFiles matches what a run stores, both within an output and where a result has been fetched to.
 var ourFiles = regexp.MustCompile(`(^|/)(solvejob|trainjob|optimizerun|simulationbatch)/[^/]+/([0-9a-f]{16}|journals|models|incumbents)/` +
-	`|[.]schedule\.json$|(^|/)((result|complete|latest|policies|best|solution|schedule|trajectory)\.json|incumbent\.json\.gz|(evaluations|summary)\.csv)$`)
+	`|[.]schedule\.(json|csv)$|(^|/)((result|models|complete|latest|policies|best|solution|schedule|trajectory)\.json|incumbent\.json\.gz|(evaluations|summary)\.csv)$`)
 
 // Litter of archives, file systems and office programs, and the endings of files that are never models.
 var (

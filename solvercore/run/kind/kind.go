@@ -41,6 +41,18 @@ type Auditor interface {
 	Distrust(ctx context.Context, stored *results.Stored) (reason string)
 }
 
+// An Archiver is a [Job] that copies something of each good result elsewhere.
+type Archiver interface {
+	// Archive is called again whenever the result is reused, and then adds only what is missing.
+	Archive(ctx context.Context, home *store.Dir, stored *results.Stored) error
+}
+
+// A Pruner is a [Job] that keeps more in the resource's folder than its runs' own folders.
+type Pruner interface {
+	// Prune deletes what none of the kept results needs. Their folders are relative to home.
+	Prune(ctx context.Context, home *store.Dir, kept []string) error
+}
+
 // Env is what a job has from its start.
 type Env struct {
 	Inputs *inputs.Inputs

@@ -2,6 +2,7 @@
 package problem
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -101,6 +102,19 @@ func FirstGenerated(in *inputs.Inputs, field string, source *v1alpha1.Source) (P
 	err = first.Write(sum)
 	in.AddDigest(fmt.Sprintf("%x", sum.Sum(nil)))
 	return problemOf(first), err
+}
+
+// GeneratedFile writes a generate source's first instance to the scratch folder.
+func GeneratedFile(in *inputs.Inputs, series *v1alpha1.GenerateSource) (store.File, error) {
+	first, err := generate.New(series.Family, series.Size, series.Seed, 0)
+	if err != nil {
+		return store.File{}, err
+	}
+	var text bytes.Buffer
+	if err := first.Write(&text); err != nil {
+		return store.File{}, err
+	}
+	return store.Fetcher{Scratch: in.Scratch}.Copy(first.FileName(), &text)
 }
 
 // Generated makes one instance of a series.

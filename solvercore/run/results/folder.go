@@ -2,10 +2,12 @@
 //
 // Within an output, a run has this layout:
 //
-//	[namespace/]kind/name/runHash/
-//	    complete.json     names the finished result; written last
-//	    TIME-RANDOM/      one attempt's files, so that two writers never mix
-//	    work-DIGEST/      checkpoints for one set of inputs, removed at the end
+//	[namespace/]kind/name/
+//	    latest.json           names the last good result
+//	    runHash/
+//	        complete.json     names the finished result; written after its files
+//	        TIME-RANDOM/      one attempt's files, so that two writers never mix
+//	        work-DIGEST/      checkpoints for one set of inputs, removed at the end
 package results
 
 import (
@@ -47,7 +49,8 @@ func Began(folder string) time.Time {
 
 // NewFolder names a new folder within a run's. Note receives what the user should know about files left out.
 func NewFolder(run *store.Dir, room Room, note func(format string, args ...any)) *Folder {
-	name := time.Now().UTC().Format(beganLayout) + strings.ToLower(rand.Text()[:6])
+	now := time.Now().UTC()
+	name := fmt.Sprintf("%s%03d%.5s", now.Format(beganLayout), now.Nanosecond()/1e6, strings.ToLower(rand.Text())) // so that names sort by time
 	return &Folder{name: name, dir: run.Sub(name), room: room, note: note}
 }
 

@@ -51,13 +51,27 @@ type Stored struct {
 	Dir *store.Dir `json:"-"`
 }
 
-// MarkComplete makes the folder the finished result of a run.
-func MarkComplete(ctx context.Context, run *store.Dir, folder *Folder, summary wire.Summary) error {
-	marker, err := json.Marshal(Stored{FormatVersion: FormatVersion, Revision: Revision, Folder: folder.name, Files: folder.files, Summary: summary})
+// PublishRecord stores result.json.
+func (f *Folder) PublishRecord(ctx context.Context, record Record) error {
+	record.FormatVersion, record.Finished = FormatVersion, time.Now().UTC()
+	data, err := json.Marshal(record)
 	if err != nil {
 		return err
 	}
-	return run.Write(ctx, markerFile, marker)
+	return f.PublishBytes(ctx, report.RecordFile, data)
+}
+
+// MarkComplete makes the folder the finished result of a run.
+func MarkComplete(ctx context.Context, run *store.Dir, folder *Folder, summary wire.Summary) (*Stored, error) {
+	stored := &Stored{FormatVersion: FormatVersion, Revision: Revision, Folder: folder.name, Files: folder.files, Summary: summary, Dir: folder.dir}
+	return stored, WriteJSON(ctx, run, markerFile, stored)
+}
+
+// IsComplete reports whether this release has finished a run for these inputs. Unlike [Find], it reads none of the result's files.
+func IsComplete(ctx context.Context, run *store.Dir, inputDigest string) bool {
+	var stored Stored
+	found, _ := ReadJSON(ctx, run, markerFile, &stored)
+	return found && stored.Revision == Revision && stored.Summary.InputDigest == inputDigest
 }
 
 // Find returns a run's finished result if it answers these very inputs and its files are whole, and otherwise nil.

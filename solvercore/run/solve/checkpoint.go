@@ -30,6 +30,18 @@ const (
 type checkpointFile struct {
 	dir  *store.Dir
 	name string
+	// absent saves the request for a file that is known not to exist.
+	absent bool
+}
+
+// checkpointEnding is that of the files in a folder of checkpoints.
+const checkpointEnding = ".json.gz"
+
+func (f checkpointFile) read(ctx context.Context) ([]byte, error) {
+	if f.absent {
+		return nil, fs.ErrNotExist
+	}
+	return f.dir.Read(ctx, f.name)
 }
 
 // keeper stores a solve's incumbent and bound as it goes, and brings back those of an earlier attempt.
@@ -40,7 +52,10 @@ type keeper struct {
 	identity wire.Incumbent
 	known    *best
 	// deliver takes each state that has a new solution.
-	deliver func(snapshot)
+	deliver      func(snapshot)
+	longestPause time.Duration
+	// keepsProof is set in a helper, whose leader learns of a proof from the file.
+	keepsProof bool
 
 	// saved is what the file holds, if this attempt wrote it.
 	saved *milp.Progress
@@ -52,7 +67,7 @@ type keeper struct {
 
 // resume adopts a stored checkpoint if this solve may go on from it.
 func (k *keeper) resume(ctx context.Context) error {
-	data, err := k.file.dir.Read(ctx, k.file.name)
+	data, err := k.file.read(ctx)
 	k.exists = err == nil
 	if errors.Is(err, fs.ErrNotExist) {
 		data, err = k.env.Carried.Incumbent, nil
@@ -97,7 +112,7 @@ func (k *keeper) keep(ctx context.Context) (stop func()) {
 	var saver sync.WaitGroup
 	saver.Go(func() {
 		interrupted := ctx.Done()
-		for pause := firstCheckpointPause; ; pause = min(2*pause, longestCheckpointPause) {
+		for pause := firstCheckpointPause; ; pause = min(2*pause, k.longestPause) {
 			select {
 			case <-keeping.Done():
 				return
@@ -118,7 +133,7 @@ func (k *keeper) keep(ctx context.Context) (stop func()) {
 func (k *keeper) end(ctx context.Context, status milp.Status) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastSaveTimeout)
 	defer cancel()
-	if !status.Proved() && status != milp.NumericalFailure {
+	if (k.keepsProof || !status.Proved()) && status != milp.NumericalFailure {
 		k.save(ctx, status)
 	} else if k.exists {
 		_ = k.file.dir.Delete(ctx, k.file.name) // what it holds is still true
@@ -166,7 +181,7 @@ func encodeIncumbent(incumbent wire.Incumbent, state snapshot, status milp.Statu
 
 // resumeFirstRelease returns the solution in a checkpoint of format 1, which lay among the run's other checkpoints, or nil.
 func (m *modelJob) resumeFirstRelease(ctx context.Context, checkpoints *store.Dir, known *best) ([]byte, error) {
-	if m.env.Fresh {
+	if m.env.Fresh || checkpoints == nil {
 		return nil, nil
 	}
 	var stored struct {

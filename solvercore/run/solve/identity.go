@@ -22,6 +22,8 @@ func problemHash(spec v1alpha1.SolveJobSpec, modelDigest string, shared common) 
 	return hashOf(settingsHash(spec), modelDigest, shared.digests)
 }
 
-func hashOf(parts ...any) string {
-	return fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendf(nil, "%q", parts)))
+func hashOf(parts ...any) string { return digestOf(parts...)[:16] }
+
+func digestOf(parts ...any) string {
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", parts)))
 }

@@ -66,7 +66,7 @@ func runMILP(ctx context.Context, r request, model *milp.Model, start []float64,
 		options.UserParams[name] = string(value)
 	}
 	use := &policy.Use{}
-	if r.policy != nil {
+	if vary(&options, solverFor(r.spec), r.helper, r.policy != nil) {
 		use = r.policy.Apply(solverFor(r.spec), model, &options)
 		describePolicy(r, use.Applied)
 	}
@@ -76,9 +76,24 @@ func runMILP(ctx context.Context, r request, model *milp.Model, start []float64,
 	}
 	r.update(func(figures *v1alpha1.SolveReport) {
 		figures.Engine, figures.Exact = v1alpha1.Engine(result.Engine), result.Exact
+		if r.policy != nil && !r.resumed && err == nil {
+			figures.Slowdown = slowdown(r.policy, result.Outcome)
+		}
 		if options.NewBrancher != nil {
 			figures.PolicyDecisions = new(use.Decisions.Load())
 		}
 	})
 	return result, err
+}
+
+// slowdown is a solve's time over that which the policy's trials measured. It is nil if they measured none, or if
+// the solve was stopped too early to tell.
+func slowdown(p *policy.Policy, outcome milp.Outcome) *float64 {
+	const shift = 0.1 // seconds, so that the noise of very short solves raises no alarm
+	promised, known := p.Promise()
+	ratio := (outcome.Elapsed.Seconds() + shift) / (promised + shift)
+	if !known || (ratio < 1 && !outcome.Status.Finished()) {
+		return nil
+	}
+	return kind.Significant(ratio)
 }

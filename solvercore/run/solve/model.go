@@ -3,6 +3,7 @@ package solve
 import (
 	"bytes"
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -30,6 +31,11 @@ type modelJob struct {
 	// identity has the hashes by which stored work is recognised.
 	identity wire.Incumbent
 
+	// lastGood is the text of an earlier model's solution, and team is set if pods cooperate. Both may be nil.
+	lastGood []byte
+	team     *team
+
+	file    store.File
 	problem problem.Problem
 	// unread is the limit that ended the reading, if one did.
 	unread milp.Status
@@ -80,50 +86,84 @@ func (m *modelJob) accept(p problem.Problem) error {
 func (m *modelJob) Describe() (string, float64) { return m.progress.describe() }
 
 func (m *modelJob) Run(ctx context.Context, storage kind.Storage) (kind.Verdict, error) {
-	place := checkpointFile{storage.Home, wire.IncumbentFile}
+	place := checkpointFile{dir: storage.Home, name: wire.IncumbentFile}
 	if m.env.Fresh { // commands share a resource's name whenever their files' names are alike
-		place = checkpointFile{storage.Home.Sub("incumbents"), m.identity.Problem + ".json.gz"}
+		place = checkpointFile{dir: storage.Home.Sub(incumbentsFolder), name: m.identity.Problem + checkpointEnding}
 	}
-	found, err := m.solve(ctx, storage, place)
+	m.lastGood = lastGoodSolution(ctx, m.env, storage.Home)
+	if shard := m.env.Shard; shard.Count > 1 {
+		m.team = &team{index: shard.Index, run: storage.Run, answered: func(ctx context.Context) bool {
+			return results.IsComplete(ctx, storage.Run, m.env.Inputs.Digest())
+		}}
+	}
+	found, err := m.solve(ctx, place, storage.Checkpoints)
 	if err != nil {
 		return kind.Verdict{}, err
+	}
+	if m.team.helps() {
+		return helperVerdict(ctx)
 	}
 	return m.verdict(found), publish(ctx, storage.Result, found)
 }
 
-// solve goes on from what is stored, and keeps the checkpoint current.
-func (m *modelJob) solve(ctx context.Context, storage kind.Storage, place checkpointFile) (answer, error) {
-	keeper := &keeper{env: m.env, file: place, identity: m.identity, known: newBest(m.identity.Maximize)}
+// solve goes on from what is stored, and keeps the checkpoint current. The first release's lay among the others, which may be nil.
+func (m *modelJob) solve(ctx context.Context, place checkpointFile, checkpoints *store.Dir) (answer, error) {
+	keeper := &keeper{
+		env: m.env, file: place, identity: m.identity, known: newBest(m.identity.Maximize),
+		deliver: m.deliverSoFar, longestPause: longestCheckpointPause,
+	}
+	var others *listener
+	if m.team != nil {
+		others = m.team.join(keeper)
+	}
 	if err := keeper.resume(ctx); err != nil {
 		return answer{}, err
 	}
-	start := m.warmStart
 	if m.unread != "" {
 		return m.finish(ctx, keeper, keeper.known.nothing(m.unread))
 	}
-	solution, err := keeper.known.startingText()
-	if err == nil && solution == nil {
-		solution, err = m.resumeFirstRelease(ctx, storage.Checkpoints, keeper.known)
+	solving, stopListening := ctx, func() {}
+	if others != nil {
+		others.look(ctx)
+		solving, stopListening = others.listen(ctx)
 	}
-	if err != nil {
-		return answer{}, err
+	found, err := m.search(solving, keeper, checkpoints)
+	answered := errors.Is(context.Cause(solving), errAnswered)
+	stopListening()
+	if answered {
+		return found, keeper.file.dir.Delete(ctx, keeper.file.name)
 	}
-	if solution != nil {
-		if start, err = m.startFile("an earlier attempt's solution", solution); err != nil {
-			return answer{}, err
-		}
-		m.env.Status.Note("resumed from an earlier attempt's solution")
-	}
-
-	keeper.deliver = m.deliverSoFar
-	stopKeeping := keeper.keep(ctx)
-	found, err := m.runEngine(ctx, keeper.known, start)
-	stopKeeping()
 	if err != nil {
 		keeper.end(ctx, milp.Interrupted)
 		return answer{}, err
 	}
 	return m.finish(ctx, keeper, found)
+}
+
+// search runs the engine from the best start that there is.
+func (m *modelJob) search(ctx context.Context, keeper *keeper, checkpoints *store.Dir) (answer, error) {
+	solution, err := keeper.known.startingText()
+	if err == nil && solution == nil {
+		solution, err = m.resumeFirstRelease(ctx, checkpoints, keeper.known)
+	}
+	if err != nil {
+		return answer{}, err
+	}
+	start := m.warmStart
+	switch {
+	case solution != nil:
+		start, err = m.startFile("an earlier attempt's solution", solution)
+		m.env.Status.Note("resumed from an earlier attempt's solution")
+	case m.takesLastGood():
+		start, err = m.startFile("the last good solution", m.lastGood)
+		m.env.Status.Note("the warm start is the last good solution")
+	}
+	if err != nil {
+		return answer{}, err
+	}
+	stopKeeping := keeper.keep(ctx)
+	defer stopKeeping()
+	return m.runEngine(ctx, keeper.known, start, solution != nil)
 }
 
 // finish adds to the engine's answer what was known besides, and stores the last checkpoint.

@@ -19,6 +19,10 @@ type request struct {
 	// policy and warmStart may be nil.
 	policy    *policy.Policy
 	warmStart *store.File
+	// resumed says that the warm start is an earlier attempt's solution.
+	resumed bool
+	// helper is the pod's place among those that cooperate, and 0 for the leader or a solve by itself.
+	helper int
 	// limits gives what is left of the limits at the time of the call.
 	limits func() milp.Limits
 	// observe takes the engine's progress.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
 	"sync"
 	"time"
 
@@ -40,7 +41,7 @@ const (
 
 // runEngine runs the problem's engine, and stops it when memory runs out or nothing is left to prove.
 // An engine that does not stop in time is left behind, and its last incumbent stands.
-func (m *modelJob) runEngine(ctx context.Context, known *best, start *store.File) (answer, error) {
+func (m *modelJob) runEngine(ctx context.Context, known *best, start *store.File, resumed bool) (answer, error) {
 	limit := memoryLimit(m.spec)
 	ctx, stopWatching := memory.Watch(ctx, limit)
 	defer stopWatching()
@@ -57,6 +58,12 @@ func (m *modelJob) runEngine(ctx context.Context, known *best, start *store.File
 		update:    func(change func(*v1alpha1.SolveReport)) { gate.pass(func() { m.progress.update(change) }) },
 		announce:  func(line string) { gate.pass(func() { m.env.Announce(line) }) },
 		note:      func(format string, args ...any) { gate.pass(func() { m.env.Status.Note(format, args...) }) },
+	}
+	r.resumed = resumed
+	if m.team.helps() {
+		r.helper = m.team.index
+		r.spec = new(*m.spec)
+		r.spec.Seed = (m.spec.Seed + seedStride*int64(r.helper)) % math.MaxInt32
 	}
 	var found answer
 	var err error
