@@ -56,7 +56,7 @@ type Parameter string
 type SolveJobSpec struct {
 	// Model is an MPS or LP file or a job shop, or a folder of them, which gives a result for each.
 	Model Source `json:"model"`
-	// Engine is auto by default: the job-shop engine for a job shop, and both SCIP and HiGHS for a MILP.
+	// Engine is auto by default: the job-shop engine for a job shop, even one written as a MILP, and both SCIP and HiGHS for any other MILP.
 	// +optional
 	Engine    Engine `json:"engine,omitempty"`
 	PolicyUse `json:",inline"`

@@ -85,6 +85,11 @@ type BranchingTraining struct {
 	// +kubebuilder:validation:Enum=auto;no-network;paper
 	// +optional
 	Method string `json:"method,omitempty"`
+	// Engine is the one that the solves that use the policy will name. With auto, the default, training chooses,
+	// and learns nothing for MILPs that are job shops.
+	// +kubebuilder:validation:Enum=auto;scip;highs
+	// +optional
+	Engine string `json:"engine,omitempty"`
 	// NetworkLevels confines the network to that many levels at the top of the search tree, and leaves
 	// the rest to SCIP's rule. The default is all levels.
 	// +kubebuilder:validation:Minimum=1

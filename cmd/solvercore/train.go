@@ -36,6 +36,7 @@ func newTrain() *cobra.Command {
 	flags.Var((*cli.Duration)(&spec.Budget), "budget", "wall-clock time for the whole training")
 	flags.Var((*cli.Gap)(&branching.GapLimit), "gap", "the gap at which your solves stop, such as 0.008 or 0.8%")
 	flags.StringVar(&branching.Method, "method", "auto", "auto keeps only what proves faster; no-network is auto without the network; paper always keeps the published network")
+	flags.StringVar(&branching.Engine, "engine", "", "the engine that your solves name: auto (the default), scip or highs")
 	flags.Int32Var(&branching.NetworkLevels, "network-levels", 0, "let the network branch in only this many top levels of the tree (default: all)")
 	flags.StringVar(&spec.Device, "device", "auto", "where the network is fitted: auto (the CPU, in this version), cpu or cuda")
 	flags.Int32Var(&spec.Threads, "threads", 0, "threads to use (default: all cores)")

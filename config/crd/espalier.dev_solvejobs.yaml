@@ -172,7 +172,8 @@ spec:
                 type: string
               engine:
                 description: 'Engine is auto by default: the job-shop engine for a
-                  job shop, and both SCIP and HiGHS for a MILP.'
+                  job shop, even one written as a MILP, and both SCIP and HiGHS for
+                  any other MILP.'
                 enum:
                 - auto
                 - scip

@@ -70,6 +70,15 @@ spec:
               branching:
                 description: Branching learns a solving policy.
                 properties:
+                  engine:
+                    description: |-
+                      Engine is the one that the solves that use the policy will name. With auto, the default, training chooses,
+                      and learns nothing for MILPs that are job shops.
+                    enum:
+                    - auto
+                    - scip
+                    - highs
+                    type: string
                   gapLimit:
                     description: GapLimit is the gap at which the solves that use
                       the policy will stop.

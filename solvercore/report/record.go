@@ -67,6 +67,7 @@ var endings = map[string]ending{
 
 	"Trained":       {good, "Trained"},
 	"KeptPolicy":    {fair, "The policy in service stays"},
+	"JobShop":       {fair, "No policy is needed"},
 	"NoGain":        {fair, "No gain was found"},
 	"NeverBranches": {fair, "No gain was found"},
 

@@ -32,8 +32,8 @@ type side struct {
 	seconds []float64
 }
 
-func withPolicy(name, file string, threads int) side {
-	return side{name: name, solver: bench.Solvercore(*program, "--policy", file, "--threads", fmt.Sprint(threads))}
+func (f family) withPolicy(name, file string, threads int) side {
+	return side{name: name, solver: bench.Solvercore(*program, "--engine", f.engine(), "--policy", file, "--threads", fmt.Sprint(threads))}
 }
 
 // baselines returns those that the flag names.

@@ -118,16 +118,16 @@ func (f family) measure(ctx context.Context) (speedUp float64, err error) {
 	if err != nil {
 		return 0, err
 	}
-	ours := []side{withPolicy("Policy", file, 1)}
+	ours := []side{f.withPolicy("Policy", file, 1)}
 	if *ablate {
 		without, err := f.train(ctx, "no-network")
 		if err != nil {
 			return 0, err
 		}
-		ours = append(ours, withPolicy("Policy trained with no network", without, 1))
+		ours = append(ours, f.withPolicy("Policy trained with no network", without, 1))
 	}
 	if *threads > 1 {
-		ours = append(ours, withPolicy(fmt.Sprintf("Policy, %d threads", *threads), file, *threads))
+		ours = append(ours, f.withPolicy(fmt.Sprintf("Policy, %d threads", *threads), file, *threads))
 	}
 	if *count > 0 {
 		if speedUp, err = f.compare(ctx, f.size, *count, ours); err != nil {

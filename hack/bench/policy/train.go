@@ -73,7 +73,15 @@ func (f family) train(ctx context.Context, method string) (file string, err erro
 	}
 	fmt.Printf("\nTraining %s on %s %s, for %v on %d threads:\n", method, f.name, f.size, *budget, *trainers)
 	cmd := exec.CommandContext(ctx, *program, "train", filepath.Dir(tasks[0].Path), "--out", file, "--output", filepath.Join(*keep, "results"),
-		"--method", method, "--budget", budget.String(), "--gap", fmt.Sprint(f.gap), "--threads", fmt.Sprint(*trainers))
+		"--engine", f.engine(), "--method", method, "--budget", budget.String(), "--gap", fmt.Sprint(f.gap), "--threads", fmt.Sprint(*trainers))
 	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
 	return file, cmd.Run()
+}
+
+// engine keeps a job shop's own engine out, which would otherwise take its Manne model.
+func (f family) engine() string {
+	if f.name == "jobshop" {
+		return "scip"
+	}
+	return "auto"
 }

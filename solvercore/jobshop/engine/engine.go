@@ -41,6 +41,8 @@ type Options struct {
 	// Incumbent, if set, receives the first schedule and then, as often as Progress is called, any better one.
 	// It runs on the goroutine that called Solve, while the search goes on, and may keep the schedule.
 	Incumbent func(jobshop.Schedule, milp.Progress)
+	// ObjectiveOnly ends the solve once the objective is proved, with its ties unbroken.
+	ObjectiveOnly bool
 
 	anySchedule bool // the first schedule ends the solve
 }

@@ -106,7 +106,7 @@ func (s *shared) verdict() milp.Status {
 		return milp.Optimal
 	case level == flat.ObjectiveLevel, limit == milp.Interrupted:
 		return limit
-	case limit != "", s.stallWork > maxStallWork, s.tieBreakWork > maxTieBreakWork:
+	case limit != "", s.options.ObjectiveOnly, s.stallWork > maxStallWork, s.tieBreakWork > maxTieBreakWork:
 		return milp.Optimal
 	}
 	return ""

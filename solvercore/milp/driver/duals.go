@@ -48,6 +48,26 @@ func findDuals(ctx context.Context, s *solve) ([]float64, error) {
 	return duals, nil
 }
 
+// WithDuals adds the duals, or a note on why there are none, to a result that was found by other means than [Solver.Solve].
+// One with no answer to report is returned as it is.
+func (v Solver) WithDuals(ctx context.Context, model *milp.Model, result milp.Result, limits milp.Limits) milp.Result {
+	s := &solve{solver: v, model: model, tracker: newTracker(model, Options{}), status: result.Status}
+	if limits.Time > 0 {
+		s.deadline = time.Now().Add(limits.Time)
+	}
+	if result.Values == nil || s.tracker.offer(result.Values) != nil || !s.hasAnswer() {
+		return result
+	}
+	duals, err := findDuals(ctx, s)
+	if err != nil {
+		result.Notes = append(result.Notes, "there are no duals: "+err.Error())
+		return result
+	}
+	result.Values, result.Objective = s.tracker.incumbent()
+	result.Duals, result.ReducedCosts = duals, reducedCosts(model, duals)
+	return result
+}
+
 // dualsDeadline allows about as long as the solve has taken, and passes its time limit by no more than a repair may.
 func dualsDeadline(s *solve) time.Time {
 	allowed := time.Second + time.Since(s.tracker.began)

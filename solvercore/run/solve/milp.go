@@ -70,7 +70,7 @@ func runMILP(ctx context.Context, r request, model *milp.Model, start []float64,
 		use = r.policy.Apply(solverFor(r.spec), model, &options)
 		describePolicy(r, use.Applied)
 	}
-	result, err := solverFor(r.spec).Solve(ctx, model, options)
+	result, err := solveModel(ctx, r, model, options)
 	for _, note := range use.Notes {
 		r.note("%s", note)
 	}

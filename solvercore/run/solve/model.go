@@ -12,6 +12,7 @@ import (
 	"github.com/espalier-ops/espalier/solvercore/input"
 	"github.com/espalier-ops/espalier/solvercore/memory"
 	"github.com/espalier-ops/espalier/solvercore/milp"
+	"github.com/espalier-ops/espalier/solvercore/milp/recognise"
 	"github.com/espalier-ops/espalier/solvercore/report"
 	"github.com/espalier-ops/espalier/solvercore/run/kind"
 	"github.com/espalier-ops/espalier/solvercore/run/problem"
@@ -74,8 +75,8 @@ func (m *modelJob) read(ctx context.Context, file store.File) error {
 func (m *modelJob) accept(p problem.Problem) error {
 	m.problem = p
 	m.identity.Maximize = p.Model != nil && p.Model.Maximize
-	if p.Model != nil && m.spec.Engine == v1alpha1.EngineJobShop {
-		return input.Errorf("%s is a MILP, which the jobshop engine cannot solve; use engine auto", p.Name)
+	if p.Model != nil && m.spec.Engine == v1alpha1.EngineJobShop && recognise.Find(p.Model) == nil {
+		return input.Errorf("%s is a MILP in which no job shop was found, which the jobshop engine cannot solve; use engine auto", p.Name)
 	}
 	if m.shopOptions.NeedTable() && (p.Plan == nil || !p.Plan.FromTable()) {
 		return input.Errorf("%s is not a planner's table, so it takes no set-ups, calendar, resources, columns, objective or dates", p.Name)

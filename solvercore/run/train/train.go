@@ -12,6 +12,7 @@ import (
 	"github.com/espalier-ops/espalier/solvercore/input"
 	"github.com/espalier-ops/espalier/solvercore/memory"
 	"github.com/espalier-ops/espalier/solvercore/milp/engines"
+	"github.com/espalier-ops/espalier/solvercore/milp/recognise"
 	"github.com/espalier-ops/espalier/solvercore/nn/device"
 	"github.com/espalier-ops/espalier/solvercore/policy"
 	"github.com/espalier-ops/espalier/solvercore/policy/learn"
@@ -32,6 +33,8 @@ type job struct {
 	moreInstances []string
 
 	instances train.Instances
+	// shop is set once the family has turned out to need no policy.
+	shop *recognise.Relaxation
 }
 
 // New returns the job of a TrainJob. MoreInstances are URIs that add to its instances.
@@ -65,7 +68,7 @@ func (j *job) train(ctx context.Context, storage kind.Storage, inService *policy
 	}
 	options := train.Options{
 		Method:         method,
-		Solver:         engines.Auto,
+		Solver:         engines.Auto.Only(j.spec.Branching.Engine),
 		Budget:         j.spec.Budget.Or(train.DefaultBudget),
 		GapLimit:       j.spec.Branching.GapLimit,
 		Threads:        kind.Threads(j.spec.Threads),
@@ -76,6 +79,14 @@ func (j *job) train(ctx context.Context, storage kind.Storage, inService *policy
 		InService:      inService,
 		MaxPolicyBytes: int(j.env.Room),
 		Scratch:        j.env.Inputs.Scratch,
+	}
+	if len(options.Solver.Engines) > 1 && !method.KeepAll {
+		if j.shop, err = shopOfFamily(ctx, j.instances, options); err != nil {
+			return nil, learn.Report{}, err
+		} else if j.shop != nil {
+			learned, report := withoutPolicy(j.shop, j.instances, options)
+			return learned, report, nil
+		}
 	}
 	if err := spec.Upgrade(ctx, j.instances, options); err != nil {
 		return nil, learn.Report{}, err
@@ -106,6 +117,8 @@ func (j *job) Run(ctx context.Context, storage kind.Storage) (kind.Verdict, erro
 	ending := kind.Verdict{Reason: "Trained", Message: report.Summary, Details: report}
 	if report.InServiceStays {
 		ending.Reason = "KeptPolicy"
+	} else if j.shop != nil {
+		ending.Reason = "JobShop"
 	} else if report.NeverBranches && len(report.Parts) == 0 {
 		ending.Reason = "NeverBranches"
 	} else if len(report.Parts) == 0 {
