@@ -141,6 +141,17 @@ func TestAnEngineThatPaysOnlyWithItsSettingsIsKeptAndTimedWithThem(t *testing.T)
 	}
 }
 
+// HiGHS often has no good solution until its root is done, and then finishes at once.
+func TestAnEngineThatTrailsEarlyAndFinishesFirstIsChosen(t *testing.T) {
+	for seed := range uint64(seeds) {
+		s := simulate(t, 80*time.Second, effects{"highs": -1.5}, seed)
+		s.world.Late = func(p *policy.Policy) bool { return p.Engine == "highs" }
+		if p, report := s.run(t); p.Engine != "highs" {
+			t.Errorf("seed %d: %s", seed, report.Summary)
+		}
+	}
+}
+
 func TestAPartThatDoesNotHelpIsDropped(t *testing.T) {
 	for seed := range uint64(seeds) {
 		e := effects{"highs": 0.5, "separating/emphasis=off": -0.7, start.Name: -math.Log(0.81)}

@@ -25,6 +25,8 @@ const (
 	censoredShare = 0.4
 	// minRacesToTell is how many races must have run before their times shape the next one's limit.
 	minRacesToTell = 3
+	// minEngineRaces of full length are owed to each engine.
+	minEngineRaces = 3
 )
 
 // Search is the state from which the next race is planned.
@@ -115,6 +117,12 @@ func (s Search) candidates(posterior *Posterior, count int, cheap bool, source r
 			candidates = append(candidates, choice)
 		}
 	}
+	// The engine matters most, and the portfolio's short runs can misjudge it.
+	for _, engine := range s.Space[0].Levels {
+		if s.fullRaces(engine.Name) < minEngineRaces {
+			add(posterior.Best(s.Space.Under(engine.Name)))
+		}
+	}
 	// A learned level meets the incumbent at once, so that even a search of one race has tried it.
 	for k, f := range s.Space {
 		for level, l := range f.Levels {
@@ -154,6 +162,20 @@ func (s Search) tried(test func(factor.Choice) bool) bool {
 func (s Search) hadItsChance(choice factor.Choice) bool {
 	return slices.ContainsFunc(s.Races, func(race Race) bool {
 		ran := slices.ContainsFunc(race.Runs, func(run Run) bool { return maps.Equal(run.Choice, choice) })
-		return ran && (race.Timed() || race.Limit > math.Max(portfolioShare*s.Ceiling, minPortfolioSeconds))
+		return ran && s.isFull(race)
 	})
+}
+
+func (s Search) isFull(race Race) bool {
+	return race.Timed() || race.Limit >= s.Ceiling || race.Limit > math.Max(portfolioShare*s.Ceiling, minPortfolioSeconds)
+}
+
+// fullRaces counts those in which an engine has run.
+func (s Search) fullRaces(engine string) (count int) {
+	for _, race := range s.Races {
+		if s.isFull(race) && slices.ContainsFunc(race.Runs, func(run Run) bool { return s.Space.Engine(run.Choice) == engine }) {
+			count++
+		}
+	}
+	return count
 }

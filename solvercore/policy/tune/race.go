@@ -15,6 +15,8 @@ const (
 	// gapRaceWeight is what a race with no finisher counts for, once most races have one. A gap can mislead, as where
 	// a weak bound closes all at once.
 	gapRaceWeight = 0.2
+	// shortShare of the longest limit makes a race with no finisher a short one, which counts for as little.
+	shortShare = 0.25
 )
 
 // Race is several runs on one instance, with one seed.
@@ -48,32 +50,62 @@ type block struct {
 }
 
 // blocksOf leaves out the races of one run, which compare nothing.
-func blocksOf(space Space, races []Race) []block {
-	races = slices.DeleteFunc(withoutMisleadingGaps(space, races), func(race Race) bool { return len(race.Runs) < 2 })
-	timed := 0
+func blocksOf(space Space, races []Race) (blocks []block) {
+	var longest float64
 	for _, race := range races {
-		if race.Timed() {
+		longest = max(longest, race.Limit)
+	}
+	var full []Race
+	timed := 0
+	for _, race := range withoutMisleadingGaps(space, races) {
+		switch {
+		case len(race.Runs) < 2:
+		case race.Timed():
 			timed++
+			full = append(full, race)
+		case race.Limit < shortShare*longest:
+			// Engines find their first good solution at very different points, so an early gap ranks only one's own settings.
+			for _, own := range race.byEngine(space) {
+				blocks = append(blocks, own.block(space, gapRaceWeight))
+			}
+		default:
+			full = append(full, race)
 		}
 	}
-	blocks := make([]block, len(races))
-	for i, race := range races {
-		blocks[i].weight = 1
-		if !race.Timed() && 2*timed >= len(races) {
-			blocks[i].weight = gapRaceWeight
+	for _, race := range full {
+		weight := 1.0
+		if !race.Timed() && 2*timed >= len(full) {
+			weight = gapRaceWeight
 		}
-		for k, run := range race.Runs {
-			o := observation{positions: space.positions(run.Choice)}
-			if race.Timed() {
-				o.cost, o.censored = race.logTime(k), !run.Finished()
-			} else {
-				o.cost = race.roundRobinCost(space, k)
-			}
-			o.imputed = o.cost
-			blocks[i].runs = append(blocks[i].runs, o)
-		}
+		blocks = append(blocks, race.block(space, weight))
 	}
 	return blocks
+}
+
+// byEngine returns a race for each engine that had several runs.
+func (r Race) byEngine(space Space) (races []Race) {
+	for _, engine := range space[0].Levels {
+		runs := slices.DeleteFunc(slices.Clone(r.Runs), func(run Run) bool { return space.Engine(run.Choice) != engine.Name })
+		if len(runs) > 1 {
+			races = append(races, Race{Limit: r.Limit, Runs: runs})
+		}
+	}
+	return races
+}
+
+func (r Race) block(space Space, weight float64) block {
+	b := block{weight: weight}
+	for k, run := range r.Runs {
+		o := observation{positions: space.positions(run.Choice)}
+		if r.Timed() {
+			o.cost, o.censored = r.logTime(k), !run.Finished()
+		} else {
+			o.cost = r.roundRobinCost(space, k)
+		}
+		o.imputed = o.cost
+		b.runs = append(b.runs, o)
+	}
+	return b
 }
 
 // withoutMisleadingGaps takes the runs with no LP out of the races that nobody finished, once such a run has finished one.

@@ -22,6 +22,8 @@ type World struct {
 	Typical time.Duration
 	// Effect returns a policy's effect on log time.
 	Effect func(p *policy.Policy) float64
+	// Late, if set, tells the policies whose gap stays wide open until they finish.
+	Late func(p *policy.Policy) bool
 	// Noise is the standard deviation of log time between seeds.
 	Noise float64
 	// Nodes is the size of every tree.
@@ -43,6 +45,9 @@ func (w World) Run(t task.Task) (*task.Record, time.Duration) {
 	record.Runs, _ = t.Sequence(func() time.Duration { return took }, func(p *policy.Policy, limit, window time.Duration) (task.Run, error) {
 		needed := w.Typical.Seconds() * math.Exp(hardness+w.Effect(p)+w.Noise*random.NormFloat64())
 		run := w.solve(needed, min(cmp.Or(limit, window), window).Seconds())
+		if w.Late != nil && w.Late(p) {
+			run.Trajectory = nil
+		}
 		took += time.Duration(math.Ceil(run.Seconds * float64(time.Second)))
 		if w.Findings != nil {
 			return task.Run{Run: run, Findings: w.Findings(p)}, nil
