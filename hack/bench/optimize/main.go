@@ -23,14 +23,15 @@ import (
 const defaultFirstSeed = 101
 
 var (
-	parts         = flag.String("parts", "peers,basins,listed,engineering,auto,noise,workers,speed,navco,study", "the parts to run")
+	parts         = flag.String("parts", "run-peers,peers,basins,listed,engineering,auto,noise,workers,speed,navco,study", "the parts to run")
 	cases         = flag.String("cases", "", "a regular expression that picks cases by name")
 	public        = flag.String("public", publicProblems, "the problems on which to meet the peers")
 	seeds         = flag.Int("seeds", 10, "seeds for each case")
 	firstSeed     = flag.Int("first-seed", defaultFirstSeed, "the first of them; tune on lower ones")
 	studySeeds    = flag.Int("study-seeds", 3, "seeds for each row of the cycle-weight study")
-	peerSeeds     = flag.Int("peer-seeds", 3, "seeds that each peer must have; kept runs count, and with 0 no peer is run")
-	peerNames     = flag.String("peers", "", "a regular expression that picks the peers that may be run")
+	peerSeeds     = flag.Int("peer-seeds", 3, "seeds that run-peers gives each peer; kept runs count")
+	peerBudget    = flag.Int("peer-budget", 200, "evaluations in each of those runs; 100 fills in the first table only")
+	peerNames     = flag.String("peers", "", "a regular expression that picks the peers for run-peers")
 	peerFile      = flag.String("peer-runs", "hack/bench/optimize/peers.jsonl", "the file that keeps the peers' runs")
 	resultsFolder = flag.String("results", filepath.Join(must(os.UserCacheDir()), "espalier", "bench-optimize"), "the folder that keeps reference optima")
 )
@@ -38,7 +39,7 @@ var (
 func main() {
 	flag.Parse()
 	known := map[string]func(){
-		"peers": againstPeers, "basins": autoOnManyBasins, "listed": autoOnListedChoices, "engineering": autoOnEngineering, "auto": autoOnThesisCases,
+		"run-peers": runPeers, "peers": againstPeers, "basins": autoOnManyBasins, "listed": autoOnListedChoices, "engineering": autoOnEngineering, "auto": autoOnThesisCases,
 		"noise": noisySearches, "workers": busyWorkers, "speed": speed, "navco": navcoOnThesisCases, "study": cycleStudy,
 	}
 	for part := range strings.SplitSeq(*parts, ",") {

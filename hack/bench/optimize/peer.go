@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"sync"
 
 	"github.com/espalier-ops/espalier/hack/bench/internal/bench"
 	"github.com/espalier-ops/espalier/solvercore/optimize/search"
@@ -17,14 +18,11 @@ import (
 	"github.com/espalier-ops/espalier/solvercore/space"
 )
 
-// peer is named as peer.py takes it. Ax and SMAC3 take seconds for each proposal, and so have the smaller budget.
-type peer struct {
-	name   string
-	budget int
-}
+// peer is named as peer.py takes it.
+type peer string
 
 var (
-	peers       = []peer{{"ax", 100}, {"smac", 100}, {"optuna-gp", 200}, {"optuna-tpe", 200}, {"pymoo", 200}}
+	peers       = []peer{"ax", "smac", "optuna-gp", "optuna-tpe", "pymoo"}
 	peerBudgets = []int{100, 200}
 )
 
@@ -64,37 +62,50 @@ func (in instance) score(t trace, evaluations int) float64 {
 
 // peerRun is one line of the file of kept runs.
 type peerRun struct {
-	Problem string `json:"problem"`
-	Peer    string `json:"peer"`
-	Seed    int    `json:"seed"`
-	Trace   trace  `json:"trace"`
+	Problem     string `json:"problem"`
+	Peer        string `json:"peer"`
+	Seed        int    `json:"seed"`
+	Evaluations int    `json:"evaluations"`
+	Trace       trace  `json:"trace"`
 }
 
-// runs returns the peer's kept runs on a problem, after making and keeping those that are due.
-func (p peer) runs(in instance) (traces []trace) {
-	kept, _ := os.ReadFile(*peerFile) // with no file, every run is due
-	done := map[int]bool{}
-	for line := range bytes.Lines(kept) {
+// kept returns a trace for each seed with which the peer has made at least so many evaluations of a problem.
+func (p peer) kept(problem string, evaluations int) map[int]trace {
+	lines, _ := os.ReadFile(*peerFile) // with no file, every run is due
+	traces := map[int]trace{}
+	for line := range bytes.Lines(lines) {
 		var run peerRun
 		check(json.Unmarshal(line, &run))
-		if run.Problem == in.name && run.Peer == p.name {
-			traces, done[run.Seed] = append(traces, run.Trace), true
+		if run.Problem == problem && run.Peer == string(p) && run.Evaluations >= evaluations {
+			traces[run.Seed] = run.Trace
 		}
-	}
-	for seed := defaultFirstSeed; seed < defaultFirstSeed+*peerSeeds; seed++ {
-		if done[seed] || !must(regexp.MatchString(*peerNames, p.name)) {
-			continue
-		}
-		run := peerRun{in.name, p.name, seed, p.run(in, seed)}
-		file := must(os.OpenFile(*peerFile, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o644))
-		check(cmp.Or(json.NewEncoder(file).Encode(run), file.Close()))
-		traces = append(traces, run.Trace)
 	}
 	return traces
 }
 
+// runPeers makes the runs that the file lacks, and adds each as it ends.
+func runPeers() {
+	for _, name := range wantedPublicProblems() {
+		start := sync.OnceValues(func() (instance, func()) { return publicInstance(name) })
+		stop := func() {}
+		for _, p := range peers {
+			for seed := defaultFirstSeed; seed < defaultFirstSeed+*peerSeeds; seed++ {
+				if _, done := p.kept(name, *peerBudget)[seed]; done || !must(regexp.MatchString(*peerNames, string(p))) {
+					continue
+				}
+				var in instance
+				in, stop = start()
+				run := peerRun{name, string(p), seed, *peerBudget, p.run(in, seed, *peerBudget)}
+				file := must(os.OpenFile(*peerFile, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o644))
+				check(cmp.Or(json.NewEncoder(file).Encode(run), file.Close()))
+			}
+		}
+		stop()
+	}
+}
+
 // run serves peer.py as its evaluator. Each table is a categorical input.
-func (p peer) run(in instance, seed int) trace {
+func (p peer) run(in instance, seed, budget int) trace {
 	var variables []variable
 	for _, table := range in.Catalog.Tables {
 		labels := make([]string, table.Len())
@@ -106,11 +117,11 @@ func (p peer) run(in instance, seed int) trace {
 	for _, v := range in.Variables {
 		variables = append(variables, variable{Name: v.Name, Min: v.Min, Max: v.Max, Log: v.Log, Integer: v.Integer, Values: v.Values})
 	}
-	program := startPython("peer.py", p.name)
+	program := startPython("peer.py", string(p))
 	defer program.stop()
-	check(program.Encode(map[string]any{"seed": seed, "evaluations": p.budget, "variables": variables, "reference": in.reference, "sizes": in.outputSizes()}))
+	check(program.Encode(map[string]any{"seed": seed, "evaluations": budget, "variables": variables, "reference": in.reference, "sizes": in.outputSizes()}))
 	history := search.NewHistory(in.Problem)
-	for range p.budget {
+	for range budget {
 		var inputs map[string]any
 		check(program.Decode(&inputs))
 		var design space.Design

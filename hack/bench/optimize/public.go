@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"math"
 	"os"
 	"os/exec"
@@ -85,71 +86,62 @@ func publicInstance(name string) (in instance, stop func()) {
 	return in, evaluator.stop
 }
 
-// againstPeers compares auto, in half the evaluations, with the peers at each of their budgets.
+func wantedPublicProblems() []string {
+	return slices.DeleteFunc(strings.Split(*public, ","), func(name string) bool { return !wanted(name) })
+}
+
+// againstPeers compares auto, in half the evaluations, with the peers' kept runs at each budget.
 func againstPeers() {
 	tables := map[int][][]any{}
-	for name := range strings.SplitSeq(*public, ",") {
-		if !wanted(name) {
-			continue
-		}
+	for _, name := range wantedPublicProblems() {
 		in, stop := publicInstance(name)
-		for budget, row := range peerRows(in) {
-			tables[budget] = append(tables[budget], row)
-		}
+		ours := overSeeds(*seeds, func(seed int) trace { return traceOf(in.runAuto(seed, slices.Max(peerBudgets)/2).History) })
 		stop()
+		for _, budget := range peerBudgets {
+			tables[budget] = append(tables[budget], in.peerRow(ours, budget))
+		}
 	}
 	for _, budget := range peerBudgets {
-		columns := []string{"Problem", fmt.Sprint("auto at ", budget/2), fmt.Sprint("auto at ", budget)}
+		columns := []string{"Problem", fmt.Sprint("auto at ", budget/2)}
 		for _, p := range peers {
-			if p.budget >= budget {
-				columns = append(columns, fmt.Sprintf("%s at %d (seeds)", p.name, budget))
-			}
+			columns = append(columns, fmt.Sprintf("%s at %d", p, budget))
 		}
-		bench.Header(append(columns, "Target: no worse in half")...)
+		bench.Header(append(columns, "Target: no worse")...)
 		for _, row := range tables[budget] {
 			bench.Row(row...)
 		}
 	}
 }
 
-// peerRows has a row for each budget. A score is an error, or minus a hypervolume.
-func peerRows(in instance) map[int][]any {
-	ours := overSeeds(*seeds, func(seed int) trace { return traceOf(in.runAuto(seed, slices.Max(peerBudgets)).History) })
-	theirs := map[string][]trace{}
-	for _, p := range peers {
-		theirs[p.name] = p.runs(in)
-	}
-	median := func(traces []trace, evaluations int) float64 {
-		var scores []float64
-		for _, t := range traces {
-			scores = append(scores, in.score(t, evaluations))
-		}
-		return bench.Median(scores)
-	}
+// peerRow gives each median error or hypervolume, and after a peer's the number of its seeds.
+func (in instance) peerRow(ours []trace, budget int) []any {
 	format := formatError
 	if in.reference != nil {
 		format = func(score float64) string { return fmt.Sprintf("%.5g", -score) }
 	}
-	rows := map[int][]any{}
-	for _, budget := range peerBudgets {
-		half, best := median(ours, budget/2), math.NaN()
-		row := []any{in.name, format(half), format(median(ours, budget))}
-		for _, p := range peers {
-			if traces := theirs[p.name]; p.budget >= budget && len(traces) == 0 {
-				row = append(row, "not run")
-			} else if p.budget >= budget {
-				score := median(traces, budget)
-				row = append(row, fmt.Sprintf("%s (%d)", format(score), len(traces)))
-				if !(score >= best) {
-					best = score
-				}
-			}
+	own := in.medianScore(ours, budget/2)
+	row := []any{in.name, format(own)}
+	var scores []float64
+	for _, p := range peers {
+		traces := slices.Collect(maps.Values(p.kept(in.name, budget)))
+		if len(traces) == 0 {
+			row = append(row, "not run")
+			continue
 		}
-		verdict := bench.Verdict(half <= best && !math.IsInf(half, 1))
-		if math.IsNaN(best) {
-			verdict = "no peer was run"
-		}
-		rows[budget] = append(row, verdict)
+		score := in.medianScore(traces, budget)
+		scores = append(scores, score)
+		row = append(row, fmt.Sprintf("%s (%d)", format(score), len(traces)))
 	}
-	return rows
+	if len(scores) == 0 {
+		return append(row, "no peer was run")
+	}
+	return append(row, bench.Verdict(own <= slices.Min(scores) && !math.IsInf(own, 1)))
+}
+
+func (in instance) medianScore(traces []trace, evaluations int) float64 {
+	var scores []float64
+	for _, t := range traces {
+		scores = append(scores, in.score(t, evaluations))
+	}
+	return bench.Median(scores)
 }
