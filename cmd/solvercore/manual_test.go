@@ -60,6 +60,14 @@ func (s *session) withReadersFiles() {
 	}
 }
 
+func (s *session) withNgspice() {
+	ngspice := os.Getenv("ESPALIER_NGSPICE")
+	if ngspice == "" {
+		s.t.Skip("set ESPALIER_NGSPICE to the path of ngspice to run this page's commands")
+	}
+	s.env = append(s.env, "PATH="+filepath.Dir(ngspice)+string(filepath.ListSeparator)+os.Getenv("PATH"))
+}
+
 func TestTheManualsCommandsRun(t *testing.T) {
 	needSCIP(t)
 	for _, page := range pages() {
@@ -71,6 +79,9 @@ func TestTheManualsCommandsRun(t *testing.T) {
 			t.Parallel()
 			s := newSession(t)
 			s.withReadersFiles()
+			if strings.Contains(strings.Join(commands, " "), "examples/filter/") {
+				s.withNgspice()
+			}
 			for _, command := range commands {
 				args := strings.Fields(command)
 				if args[0] == "train" {

@@ -27,4 +27,5 @@ spec:
   constraints:                       # the gain up to 10 kHz
     - {metric: pmax, max: 0.5}
     - {metric: pmin, min: -0.5}
+  maxEvaluations: 150
   workers: 2

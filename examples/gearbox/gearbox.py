@@ -6,5 +6,5 @@ for line in sys.stdin:
     x = request["inputs"]  # the bearing's columns and the variables, by name
     force = 2 * 400e3 / x["pinion"]  # N, from 400 N m of torque
     cost = 2 * x["price"] + 2e-4 * x["width"] * x["pinion"] ** 2
-    limits = [force / x["width"] - 300, 2.5 * force - x["rating"]]
-    print(json.dumps({"id": request["id"], "objective": cost, "constraints": limits}))
+    metrics = {"cost": cost, "toothLoad": force / x["width"], "bearingSafety": x["rating"] / force}
+    print(json.dumps({"id": request["id"], "metrics": metrics}))

@@ -12,6 +12,10 @@ spec:
   evaluator:
     command: [python3, gearbox.py]
     timeLimit: 1m
+  objectives: [{metric: cost}]
+  constraints:
+    - {metric: toothLoad, max: 300}       # N for each mm of width
+    - {metric: bearingSafety, min: 2.5}
   maxEvaluations: 60
   workers: 2
   seed: 1

@@ -6,6 +6,11 @@
 //   - explore: the design with the lowest confidence bound in that region, which sharpens the models where it matters;
 //   - global: the row, levels or distant variables with the greatest expected improvement, each judged with its own best variables.
 //
+// Once the incumbent has settled, or if the models stay rough, two more kinds look for what the models cannot show:
+//
+//   - probe: a design far from the incumbent that is predicted to be nearly as good, which may reveal a cliff in the cost;
+//   - restart: the next design of a fresh search that knows nothing of this one, which may find another basin.
+//
 // With several objectives every proposal is a global one, and the improvement is that of the front's hypervolume.
 package auto
 
@@ -24,17 +29,22 @@ const (
 	// maxPending bounds the awaited designs that later ones are kept away from.
 	maxPending = 128
 
-	streamInitial = 1
-	streamSlots   = 2
+	streamInitial  = 1
+	streamSlots    = 2
+	streamRestarts = 3
 )
 
 // Search is a [search.Method].
 type Search struct {
-	seed    int64
-	encoder *encoder
-	state   state
+	seed int64
+	// isRestart marks a search that another has begun. It begins none of its own.
+	isRestart bool
+	encoder   *encoder
+	state     *state
 	// models follow from the state and the history, and are rebuilt from them after a resume.
 	models *surrogate
+	// rival is the search that carries out the state's restart. It is rebuilt likewise.
+	rival *Search
 }
 
 var (
@@ -49,46 +59,70 @@ type state struct {
 	Region trustRegion `json:"region"`
 	// Shortlist holds the rows that looked best in the last screening.
 	Shortlist []space.Row `json:"rows"`
+	// Seen counts the trials that the models had taken in.
+	Seen int `json:"seen,omitempty"`
+	// Probe is the latest, and Cliff the one that a probe has found.
+	Probe *lastProbe `json:"probe,omitempty"`
+	Cliff *cliff     `json:"cliff,omitempty"`
+	// Restart is the one under way, if any. Restarts counts all that have begun.
+	Restart  *restart `json:"restart,omitempty"`
+	Restarts int      `json:"restarts,omitempty"`
 }
 
 // New returns a search that has not started.
 func New(problem search.Problem, seed int64) *Search {
-	return &Search{seed: seed, encoder: newEncoder(problem.Space)}
+	return &Search{seed: seed, encoder: newEncoder(problem.Space), state: &state{}}
 }
 
 // State implements [search.Method].
-func (s *Search) State() any { return &s.state }
+func (s *Search) State() any { return s.state }
 
 // Propose implements [search.Method].
 func (s *Search) Propose(ctx context.Context, history *search.History, count int) ([]space.Design, error) {
 	batch := history.NewBatch()
+	err := s.extend(ctx, history, batch, count)
+	return batch.Designs, err
+}
+
+// extend adds up to count designs to a batch.
+func (s *Search) extend(ctx context.Context, history *search.History, batch *search.Batch, count int) error {
 	initial, started := min(max(len(s.encoder.inputs)+2, minInitial), maxInitial), len(history.Trials)+len(history.Pending)
 	if started < initial || !canModel(history) {
 		s.fillSpace(history, batch, initial, count)
-		return batch.Designs, nil
+		return nil
 	}
 	s.updateModels(history)
-	r := newRound(&s.state, s.models, history, batch)
+	r := newRound(s.state, s.models, history, batch)
 	defer s.models.forgetPending()
 	for _, design := range history.Pending {
 		r.await(design)
 	}
-	for len(batch.Designs) < count {
+	for left := count; left > 0; left-- {
 		if err := ctx.Err(); err != nil {
-			return nil, err
+			return err
 		}
 		r.rng = search.Stream(s.seed, streamSlots, s.state.Slot)
-		if chosen := r.choose(s.state.Slot); chosen != nil {
-			batch.Add(chosen.design)
-		} else if !batch.AddRandom(r.rng) {
+		if !s.fillSlot(ctx, r) {
 			break
 		}
 		s.state.Slot++
-		if len(batch.Designs) < count {
+		if left > 1 {
 			r.await(batch.Designs[len(batch.Designs)-1])
 		}
 	}
-	return batch.Designs, nil
+	return nil
+}
+
+// fillSlot adds one design to the round's batch. It reports false if there is no new one.
+func (s *Search) fillSlot(ctx context.Context, r *round) bool {
+	turn := r.turn(s.state.Slot)
+	if turn == restartTurn && !s.isRestart && s.continueRestart(ctx, r) {
+		return true
+	}
+	if chosen := r.choose(turn); chosen != nil {
+		return r.batch.Add(chosen.design)
+	}
+	return r.batch.AddRandom(r.rng)
 }
 
 func canModel(history *search.History) bool {

@@ -1,7 +1,6 @@
 package auto
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -78,13 +77,7 @@ func (r *round) descend(from start, within box, view kappas) start {
 	if len(r.discrete) < len(r.axes) && len(r.discrete) < 3 {
 		return from // the continuous axes take up the slack
 	}
-	r.moveToRow(from.row)
-	valuesAt := func(x []float64) []float64 {
-		at := sqp.Local{Values: make([]float64, r.functions())}
-		r.moveToPosition(x)
-		r.predict(view, &at)
-		return at.Values
-	}
+	valuesAt := func(x []float64) []float64 { return r.valuesAt(from.row, x, view) }
 	isNew := func(x []float64) bool { return r.batch.Accepts(r.design(from.row, x)) }
 	x, values := slices.Clone(from.x), valuesAt(from.x)
 	merit := r.merit(values)
@@ -145,12 +138,9 @@ func (r *round) movesFrom(x []float64, within box) (moves []move) {
 	return moves
 }
 
-func (r *round) bestPairs(moves []move, values []float64) [][2]move {
-	type scored struct {
-		first, second int
-		merit         float64
-	}
-	var all []scored
+// bestPairs takes the changes of two moves to add up. The best come first.
+func (m *surrogate) bestPairs(moves []move, values []float64) (pairs [][2]move) {
+	var merits []float64
 	sum := make([]float64, len(values))
 	for a := range moves {
 		for b := range a {
@@ -160,13 +150,15 @@ func (r *round) bestPairs(moves []move, values []float64) [][2]move {
 			for f := range sum {
 				sum[f] = values[f] + moves[a].change[f] + moves[b].change[f]
 			}
-			all = append(all, scored{a, b, r.merit(sum)})
+			merit := m.merit(sum)
+			if len(merits) == checkedPairs && merit >= merits[checkedPairs-1] {
+				continue
+			}
+			place, _ := slices.BinarySearch(merits, merit)
+			kept := min(len(merits)+1, checkedPairs)
+			merits = slices.Insert(merits, place, merit)[:kept]
+			pairs = slices.Insert(pairs, place, [2]move{moves[a], moves[b]})[:kept]
 		}
-	}
-	slices.SortStableFunc(all, func(a, b scored) int { return cmp.Compare(a.merit, b.merit) })
-	var pairs [][2]move
-	for _, s := range all[:min(len(all), checkedPairs)] {
-		pairs = append(pairs, [2]move{moves[s.first], moves[s.second]})
 	}
 	return pairs
 }

@@ -204,37 +204,6 @@ func (a *axis) indexAt(position float64) float64 { return a.Index(a.relaxed.At(p
 // positionOf is that of a level, or of the nearest bound.
 func (a *axis) positionOf(index float64) float64 { return a.relaxed.Unit(a.Level(index)) }
 
-// box is a range of positions.
-type box struct{ lower, upper []float64 }
-
-func (b box) clone() box { return box{slices.Clone(b.lower), slices.Clone(b.upper)} }
-
-func (b box) fix(j int, position float64) { b.lower[j], b.upper[j] = position, position }
-
-func (b box) random(rng *rand.Rand) []float64 {
-	x := make([]float64, len(b.lower))
-	for j := range x {
-		x[j] = b.lower[j] + rng.Float64()*(b.upper[j]-b.lower[j])
-	}
-	return x
-}
-
-func (e *encoder) whole() box { return box{e.lower, e.upper}.clone() }
-
-// around is the positions within a radius, widened so that each discrete axis can move by one level.
-func (e *encoder) around(centre []float64, radius float64) box {
-	b := e.whole()
-	for j, x := range centre {
-		b.lower[j], b.upper[j] = max(b.lower[j], x-radius), min(b.upper[j], x+radius)
-	}
-	for _, j := range e.discrete {
-		index := math.Round(e.axes[j].indexAt(centre[j]))
-		b.lower[j] = min(b.lower[j], e.axes[j].positionOf(index-1))
-		b.upper[j] = max(b.upper[j], e.axes[j].positionOf(index+1))
-	}
-	return b
-}
-
 // squaredDistance is between two points, halfway between their two scales.
 func squaredDistance(a, b gp.Point) (sum float64) {
 	for j := range a.Linear {

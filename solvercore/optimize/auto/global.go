@@ -8,7 +8,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/espalier-ops/espalier/solvercore/optimize/search"
-	"github.com/espalier-ops/espalier/solvercore/optimize/sqp"
 	"github.com/espalier-ops/espalier/solvercore/space"
 )
 
@@ -34,6 +33,8 @@ type start struct {
 	x      []float64
 	within box
 	score  float64
+	// pull is nil but for a probe.
+	pull *pull
 }
 
 func byScore(a, b start) int { return cmp.Compare(b.score, a.score) }
@@ -148,7 +149,7 @@ func (r *round) similarRows() (starts []start) {
 	for _, part := range space.SampleIndexes(r.rng, r.Catalog.Tables[table].Len(), compared) {
 		if row := own.With(table, part); r.visits[row] == 0 {
 			r.setRow(other, row)
-			starts = append(starts, start{row, x, whole, -squaredDistance(centre, other) * r.rng.ExpFloat64()})
+			starts = append(starts, start{row: row, x: x, within: whole, score: -squaredDistance(centre, other) * r.rng.ExpFloat64()})
 		}
 	}
 	slices.SortStableFunc(starts, byScore)
@@ -164,13 +165,11 @@ func (r *round) someLeader() *search.Trial {
 // the one with the lowest confidence bound, which is how a basin that they know nothing of gets found.
 func (r *round) randomFallback() (best *candidate) {
 	const draws = 32
-	at := &sqp.Local{Values: make([]float64, r.functions())}
 	for range draws {
 		design, _ := r.Repair(r.Random(r.rng), r.rng)
-		r.moveTo(r.rowOf(design), r.position(design))
-		r.predict(lowerBound, at)
-		if r.batch.Accepts(design) && !r.expectsFailure(at.Values) {
-			best = better(best, &candidate{design, -at.Values[0]})
+		values := r.valuesAt(r.rowOf(design), r.position(design), lowerBound)
+		if r.batch.Accepts(design) && !r.expectsFailure(values) {
+			best = better(best, &candidate{design, -values[0]})
 		}
 	}
 	return best

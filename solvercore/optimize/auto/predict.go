@@ -79,6 +79,14 @@ func (m *surrogate) predict(view kappas, at *sqp.Local) {
 	}
 }
 
+// valuesAt predicts the functions with no gradients.
+func (m *surrogate) valuesAt(row space.Row, x []float64, view kappas) []float64 {
+	at := sqp.Local{Values: make([]float64, m.functions())}
+	m.moveTo(row, x)
+	m.predict(view, &at)
+	return at.Values
+}
+
 // bound adds kappa deviations to the value that the model's mean has just given, and fills in the gradient if there is one.
 func (m *surrogate) bound(o *output, value, kappa float64, gradient []float64) float64 {
 	deviation := 0.0
@@ -121,6 +129,9 @@ func (m *surrogate) solve(from start, view kappas, iterations int) sqp.Solution 
 		Evaluate: func(x []float64, at *sqp.Local) {
 			m.moveToPosition(x)
 			m.predict(view, at)
+			if from.pull != nil {
+				from.pull.addTo(x, at)
+			}
 		},
 	}, from.x)
 }

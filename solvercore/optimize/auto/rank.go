@@ -97,20 +97,21 @@ func (m *surrogate) warpedCost(trial *search.Trial, noisy bool) float64 {
 // Noise is suspected once models of noiseTrials or more are rougher than suspectRoughness, in the warped units.
 const noiseTrials, suspectRoughness = 40, 0.003
 
-// roughness is the lower quartile of a model's errors. Without noise, the points that crowd around the incumbent make it tiny.
-func roughness(model *gp.Model) float64 {
+// errorSizes are a model's, in order and capped at 1, where each point is predicted from the others.
+func errorSizes(model *gp.Model) []float64 {
 	errors := model.LeaveOneOutErrors()
 	for i := range errors {
-		errors[i] = math.Abs(errors[i])
+		errors[i] = min(math.Abs(errors[i]), 1)
 	}
 	slices.Sort(errors)
-	return min(errors[len(errors)/4], 1)
+	return errors
 }
 
 // SuspectsNoise implements [search.Smoother].
-func (s *Search) SuspectsNoise() bool {
-	return s.state.Fit.Trials >= noiseTrials && s.state.Fit.Roughness > suspectRoughness
-}
+func (s *Search) SuspectsNoise() bool { return s.state.Fit.isRough() }
+
+// isRough reports whether the models leave much unexplained, as they do of noise, kinks and steps.
+func (f *fit) isRough() bool { return f.Trials >= noiseTrials && f.Roughness > suspectRoughness }
 
 // Shortlist implements [search.Smoother].
 func (s *Search) Shortlist(history *search.History, count int) (designs []space.Design) {

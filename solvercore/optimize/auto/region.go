@@ -47,6 +47,10 @@ func (t *trustRegion) adapt(r *round) {
 	if t.Step != nil {
 		step = r.history.Find(*t.Step)
 	}
+	// A step onto a cliff moves the fence, and says nothing against the models.
+	if step != nil && r.cliff.hasOnTop(step) {
+		step, t.Step = nil, nil
+	}
 	now := r.history.Find(r.incumbent.Design)
 	newRow := before == nil || r.rowOf(before.Design) != r.rowOf(now.Design)
 	switch {
@@ -78,7 +82,7 @@ func (r *round) exploit() *candidate {
 	}
 	x := r.position(r.incumbent.Design)
 	found := r.complete(start{row: r.rowOf(r.incumbent.Design), x: x, within: r.around(x, region.Radius)}, conservative, 0)
-	if found == nil || r.incumbent.Feasible() && r.predictedGain(found.design) < negligibleGain {
+	if found == nil || r.incumbent.Feasible() && r.predictedGain(found.design) < negligibleGain || r.staysInfeasible(found.design, atMean) {
 		region.Failures++
 		return nil
 	}
@@ -90,11 +94,27 @@ func (r *round) predictedGain(design space.Design) float64 {
 	return r.costs[0].Mean(r.pointOf(r.incumbent.Design)) - r.costs[0].Mean(r.pointOf(design))
 }
 
+// staysInfeasible reports whether a step from an infeasible incumbent is predicted to keep most of its violation.
+// Such steps would creep towards the least violation of a row that cannot be feasible.
+func (r *round) staysInfeasible(design space.Design, view kappas) bool {
+	const kept = 0.8
+	if r.incumbent.Feasible() {
+		return false
+	}
+	before := r.predictedViolation(r.incumbent.Design, atMean)
+	return before > 0 && r.predictedViolation(design, view) > kept*before
+}
+
+func (r *round) predictedViolation(design space.Design, view kappas) float64 {
+	values := r.valuesAt(r.rowOf(design), r.position(design), view)
+	return r.merit(values) - values[0]
+}
+
 // explore starts away from the incumbent, where the uncertainty has a dip.
 func (r *round) explore() *candidate {
 	within := r.around(r.position(r.incumbent.Design), r.state.Region.Radius)
 	found := r.complete(start{row: r.rowOf(r.incumbent.Design), x: within.random(r.rng), within: within}, lowerBound, 0)
-	if found == nil || found.score < math.Log(realGain/10) {
+	if found == nil || found.score < math.Log(realGain/10) || r.staysInfeasible(found.design, lowerBound) {
 		return nil
 	}
 	return found

@@ -33,11 +33,14 @@ type round struct {
 	toBeat float64
 	// visits counts each row's designs, the awaited ones included.
 	visits map[space.Row]int
+	// bounds are the positions that a proposal may take: all, but for a cliff.
+	bounds box
 }
 
 func newRound(state *state, models *surrogate, history *search.History, batch *search.Batch) *round {
 	r := &round{state: state, surrogate: models, history: history, batch: batch, visits: map[space.Row]int{}}
 	r.failureKappa = 0
+	r.bounds = box{r.lower, r.upper}
 	for i, trial := range history.Trials {
 		r.visits[r.rowOf(trial.Design)]++
 		if trial.Failed() && i >= len(history.Trials)-recentTrials {
@@ -78,36 +81,6 @@ func (r *round) await(design space.Design) {
 	if r.front != nil {
 		r.front.believe(design)
 	}
-}
-
-// choose gives fixed shares of the slots to each kind of proposal, so that a wrong model cannot starve
-// one, and the rest to whichever has the greater expected improvement. It returns nil if it finds nothing new.
-func (r *round) choose(slot int) *candidate {
-	if r.front != nil {
-		return r.extendFront()
-	}
-	const cycle = 6
-	turn := slot % cycle
-	var local *candidate
-	var contested bool
-	switch settled := r.state.Region.settled(r.encoder); {
-	case turn == 0 || turn == 3 && !settled:
-		local = r.exploit()
-		if local == nil && !settled {
-			local = r.explore()
-		}
-	case turn == 4 && !settled:
-		local = r.explore()
-	case turn != 1 && !settled:
-		local, contested = r.explore(), true
-	}
-	if local == nil || contested {
-		local = better(local, r.global())
-	}
-	if local == nil {
-		return r.randomFallback()
-	}
-	return local
 }
 
 // candidate is a design with the logarithm of its expected improvement.

@@ -48,10 +48,7 @@ func (r *round) screen() []start {
 	}
 	consider(slices.Concat(r.someRows(window), r.state.Shortlist, r.singleChanges(r.rowOf(anchor.Design), window)))
 	if len(r.tables) > 2 && len(starts) > 0 {
-		// Coordinate descent reaches the rows that differ in many tables at once.
-		for _, k := range r.rng.Perm(len(r.tables)) {
-			consider(r.changesOf(starts[0].row, r.tables[k], 4*window/len(r.tables)))
-		}
+		consider(r.combineParts(starts[0].row, r.position(anchor.Design)))
 	}
 	r.state.Shortlist = nil
 	for _, s := range starts[:min(shortlisted, len(starts))] {
@@ -75,7 +72,7 @@ func (r *round) linearisedScore(anchor space.Row, x []float64, view kappas) func
 		r.predict(view, values)
 		model.Forget()
 		step := model.Solve(values.Values, sweeps)
-		return start{row, floats.AddTo(make([]float64, len(x)), x, step), whole, -model.Predicted(values.Values, violationPrice)}
+		return start{row: row, x: floats.AddTo(make([]float64, len(x)), x, step), within: whole, score: -model.Predicted(values.Values, violationPrice)}
 	}
 }
 

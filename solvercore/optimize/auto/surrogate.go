@@ -30,8 +30,11 @@ const (
 type fit struct {
 	Trials  int       `json:"trials"`
 	Outputs []learned `json:"outputs"`
-	// Roughness is the largest of the models' typical errors, where they are judged without the point in question.
+	// Roughness is the largest of the models' lower quartiles of [errorSizes]. Without noise or kinks, the points
+	// that crowd around the incumbent make it tiny.
 	Roughness float64 `json:"roughness"`
+	// WorstCostError is the largest such error in the first cost.
+	WorstCostError float64 `json:"worstCostError"`
 }
 
 type learned struct {
@@ -54,7 +57,9 @@ type surrogate struct {
 	// outputs are the costs, then the inequalities with the failures first, and then the equalities.
 	outputs, costs, inequalities, equalities []*output
 	// front replaces the cost as the objective, if there are several.
-	front     *front
+	front *front
+	// cliff is the state's.
+	cliff     *cliff
 	tolerance float64
 	// sizes and ruleSizes hold each constraint's and each rule's usual magnitude.
 	sizes     map[quantity]float64
@@ -79,16 +84,24 @@ type surrogate struct {
 // updateModels learns afresh when it is due, and otherwise only adds the new trials.
 func (s *Search) updateModels(history *search.History) {
 	f, trials := &s.state.Fit, history.Trials
-	if f.Trials == 0 || f.Trials > len(trials) || len(trials)-f.Trials >= growth(f.Trials) || f.misses(history) {
-		s.models = s.buildModels(history, len(trials), true)
-	} else if s.models == nil {
+	due := !f.hasData(history)
+	if !due && s.models == nil {
 		s.models = s.buildModels(history, f.Trials, false)
+		s.models.observe(trials[:min(max(s.state.Seen, f.Trials), f.Trials+growth(f.Trials), len(trials))])
 	}
-	m := s.models
+	if due || s.watchForCliff(history) || len(trials)-f.Trials >= growth(f.Trials) || f.misses(history) {
+		s.models = s.buildModels(history, len(trials), true)
+	}
+	s.models.observe(trials)
+	s.state.Seen = len(trials)
+}
+
+// observe adds those of the trials that the models have not seen.
+func (m *surrogate) observe(trials []*search.Trial) {
 	for _, trial := range trials[m.seen:] {
 		point := m.pointOf(trial.Design)
 		for _, o := range m.outputs {
-			if value, has := o.of(trial); has {
+			if value, has := m.cliff.of(o.quantity, trial); has {
 				o.Observe(point, value, m.remoteness(point))
 				o.observed++
 			}
@@ -102,12 +115,14 @@ func growth(trials int) int {
 	return max(int(growthShare*float64(min(trials, maxPoints))), minGrowth)
 }
 
-// misses reports whether the new trials broke something that has no model, or turned earlier ones into failures.
+// hasData is false before the first learning, and if its trials have since been taken back or turned into failures.
+func (f *fit) hasData(history *search.History) bool {
+	return f.Trials <= len(history.Trials) && slices.ContainsFunc(history.Trials[:f.Trials], func(trial *search.Trial) bool { return !trial.Failed() })
+}
+
+// misses reports whether the new trials broke something that has no model.
 func (f *fit) misses(history *search.History) bool {
 	fresh := history.Trials[f.Trials:]
-	if !slices.ContainsFunc(history.Trials[:f.Trials], func(trial *search.Trial) bool { return !trial.Failed() }) {
-		return true
-	}
 	return slices.ContainsFunc(worthModelling(fresh, len(history.Aims())), func(q quantity) bool { return f.parameters(q) == nil })
 }
 
@@ -123,12 +138,15 @@ func (f *fit) parameters(q quantity) []float64 {
 // buildModels conditions the models on the first count trials, after learning their parameters if asked.
 func (s *Search) buildModels(history *search.History, count int, learn bool) *surrogate {
 	m := &surrogate{
-		encoder: s.encoder, tolerance: history.EqualityTolerance(), seen: count,
+		encoder: s.encoder, cliff: s.state.Cliff, tolerance: history.EqualityTolerance(), seen: count,
 		sizes: usualSizes(history.Trials[:count]), ruleSizes: ruleSizes(history.Space),
 		point: newPoint(s.encoder.width()), rates: newPoint(len(s.encoder.axes)),
 	}
 	points := m.choosePoints(history.Trials[:count])
 	quantities := worthModelling(m.modelled, len(history.Aims()))
+	if learn && m.cliff != nil && !m.refitCliff(history, points, s.state.Fit.parameters(quantity{Kind: cost})) {
+		m.cliff, s.state.Cliff = nil, nil
+	}
 	next := fit{Trials: count, Outputs: make([]learned, len(quantities))}
 	m.outputs = make([]*output, len(quantities))
 	var fitting errgroup.Group
@@ -160,8 +178,12 @@ func (s *Search) buildModels(history *search.History, count int, learn bool) *su
 		}
 		if o.Kind == failure {
 			o.limit = o.Warp(failureLimit)
-		} else {
-			next.Roughness = max(next.Roughness, roughness(o.Model))
+			continue
+		}
+		errors := errorSizes(o.Model)
+		next.Roughness = max(next.Roughness, errors[len(errors)/4])
+		if o.quantity == (quantity{Kind: cost}) {
+			next.WorstCostError = errors[len(errors)-1]
 		}
 	}
 	s.state.Fit = next
@@ -184,7 +206,7 @@ func ruleSizes(within *space.Space) (sizes []float64) {
 func (m *surrogate) dataOf(q quantity, points []gp.Point) gp.Data {
 	data := gp.Data{Inputs: m.inputs}
 	for i, trial := range m.modelled {
-		if value, has := q.of(trial); has {
+		if value, has := m.cliff.of(q, trial); has {
 			data.Points = append(data.Points, points[i])
 			data.Values = append(data.Values, value)
 			data.Remoteness = append(data.Remoteness, m.remoteness(points[i]))

@@ -79,6 +79,16 @@ func (m *Model) LeaveOneOutErrors() []float64 {
 	return errors
 }
 
+// BestShift is the multiple of a pattern that, added to the points' warped values, makes them likeliest:
+// its coefficient by generalised least squares, negated.
+func (m *Model) BestShift(pattern []float64) float64 {
+	whitened := make([]float64, padded(m.Len()))
+	copy(whitened, pattern)
+	m.factor.forward(whitened)
+	whitened = whitened[:m.Len()]
+	return -floats.Dot(whitened, m.whitened) / floats.Dot(whitened, whitened)
+}
+
 // Observe adds a point, within the capacity that the model was given. Remoteness is as in [Data].
 func (m *Model) Observe(p Point, value, remoteness float64) {
 	n := m.Len()

@@ -39,7 +39,7 @@ func (h *History) Add(evaluation Evaluation) *Trial {
 			h.judge(trial)
 		}
 	}
-	trial, key := &Trial{Evaluation: evaluation}, evaluation.Key()
+	trial, key := &Trial{Evaluation: evaluation, Index: len(h.Trials)}, evaluation.Key()
 	h.Trials = append(h.Trials, trial)
 	h.byDesign[key] = append(h.byDesign[key], trial)
 	h.judge(trial)

@@ -41,6 +41,8 @@ type Evaluation struct {
 type Trial struct {
 	Evaluation
 	evaluate.Outcome
+	// Index is its place in the history.
+	Index int
 }
 
 // ID is the evaluation's number, or 0 if it was imported.
