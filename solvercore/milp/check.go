@@ -63,7 +63,7 @@ func (m *Model) checkAsWritten(values []float64) error {
 	const coarseFrom = 1e6
 	conditional := m.IndicatorsByRow()
 	for i, row := range m.Rows {
-		if indicator, ok := conditional[i]; ok && values[indicator.Column] != float64(indicator.When) {
+		if isOff(conditional, i, values) {
 			continue
 		}
 		for sign, side := range map[float64]float64{-1: row.Lower, 1: row.Upper} {
@@ -86,6 +86,36 @@ func (m *Model) checkAsWritten(values []float64) error {
 	return nil
 }
 
+// WorthOfViolations estimates how much of a solution's objective it owes to the tolerance: what mending each row
+// and bound would cost through the dearest of its continuous columns.
+func (m *Model) WorthOfViolations(values []float64) (worth float64) {
+	for j, column := range m.Columns {
+		lower, upper := column.Hull()
+		worth += math.Abs(column.Cost) * excess(values[j], lower, upper)
+	}
+	conditional := m.IndicatorsByRow()
+	for i, row := range m.Rows {
+		if isOff(conditional, i, values) {
+			continue
+		}
+		var price float64
+		columns, coefficients := m.Terms(i)
+		for k, j := range columns {
+			if !m.Columns[j].Kind.Integral() {
+				price = max(price, math.Abs(m.Columns[j].Cost/coefficients[k]))
+			}
+		}
+		worth += price * excess(m.Activity(i, values), row.Lower, row.Upper)
+	}
+	return worth
+}
+
+// isOff reports whether a row has an indicator that is off at a point.
+func isOff(conditional map[int]Indicator, row int, values []float64) bool {
+	indicator, isConditional := conditional[row]
+	return isConditional && values[indicator.Column] != float64(indicator.When)
+}
+
 // tolerance is absolute, plus a share of the largest continuous term in a comparison.
 type tolerance struct{ absolute, relative float64 }
 
@@ -102,7 +132,7 @@ func (m *Model) check(values []float64, within tolerance) error {
 	}
 	conditional := m.IndicatorsByRow()
 	for i, row := range m.Rows {
-		if indicator, ok := conditional[i]; ok && values[indicator.Column] != float64(indicator.When) {
+		if isOff(conditional, i, values) {
 			continue
 		}
 		if by := excess(m.Activity(i, values), row.Lower, row.Upper); by != 0 && !(by <= m.allowance(i, values, within)) {

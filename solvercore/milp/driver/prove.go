@@ -116,7 +116,12 @@ func proveInSafeForm(ctx context.Context, s *solve) (milp.Status, error) {
 	}
 	a := s.leadAttempt(form)
 	a.takeBound = func(bound float64) { s.tracker.raiseBound(bound - s.model.Sense()*resolution(form, bound)) }
-	return judge(ctx, s, s.search(ctx, a, s.options.Threads), form.ObjectiveScale)
+	status, err := judge(ctx, s, s.search(ctx, a, s.options.Threads), form.ObjectiveScale)
+	values, objective := s.tracker.incumbent()
+	if status == milp.Optimal && s.model.WorthOfViolations(values) > optimalWithin(objective, s.model.Offset, 1) {
+		return "", doubtf("the best solution owes part of its objective to the tolerance")
+	}
+	return status, err
 }
 
 // resolution is how far a bound may be off because the form's objective was scaled down.
