@@ -9,7 +9,7 @@ ENGINES_LIB = $(if $(ESPALIER_LIBSCIP),$(dir $(ESPALIER_LIBSCIP)),$$(hack/tools.
 # Google's storage client then leaves out gRPC's service mesh, which we never use and which slows every start. images/ does the same.
 TAGS := disable_grpc_modules
 
-.PHONY: build solvercore engines demo test test-python lint generate check-generated e2e faults bench dist clean
+.PHONY: build solvercore engines demo test test-python race lint generate check-generated e2e faults bench dist clean
 
 # The programs in bin/ find the engines through the link lib/, from any folder.
 engines:
@@ -24,11 +24,18 @@ build: engines
 demo: solvercore
 	@hack/demo.sh
 
-test: test-python
-	@assets=$$(hack/tools.sh kubernetes) && s3=$$(hack/tools.sh s3) && \
+GO_TEST = assets=$$(hack/tools.sh kubernetes) && s3=$$(hack/tools.sh s3) && \
 	ESPALIER_LIBSCIP=$${ESPALIER_LIBSCIP:-$$(realpath lib)/libscip.so} ESPALIER_LIBHIGHS=$${ESPALIER_LIBHIGHS:-$$(hack/tools.sh engines)/lib/libhighs.so} \
 	KUBEBUILDER_ASSETS=$$assets/bin ESPALIER_WEED=$$s3/bin/weed ESPALIER_NGSPICE=$$(hack/tools.sh ngspice)/bin/ngspice \
-	AWS_EC2_METADATA_DISABLED=true go tool gotestsum --format pkgname -- -timeout 20m ./...
+	AWS_EC2_METADATA_DISABLED=true go tool gotestsum --format pkgname -- -tags $(TAGS) -timeout 20m
+
+test: test-python
+	@$(GO_TEST) ./...
+
+# The packages whose goroutines share state, less the long tests that run on one thread.
+CONCURRENT := batch evaluate jobshop/engine memory milp/driver milp/engines optimize/journal policy/gcnn run/solve store/share task
+race: engines
+	@$(GO_TEST) -race -skip 'ListedOptima|Enumeration|BruteForce' $(addprefix ./solvercore/,$(CONCURRENT))
 
 # PuLP 3 and 4 cannot share an environment.
 test-python: solvercore
