@@ -132,7 +132,9 @@ func (c *Clock) chooseTick(shop *jobshop.Shop, closed [][]jobshop.Interval, star
 		shortest = max(shortest, second)
 	}
 	c.tick = exact
-	if exact >= shortest || exact == c.unit.size && !c.dated {
+	// Dates are written in whole seconds, and must read back as they were.
+	writable := !c.dated || exact%second == 0
+	if exact >= shortest && writable || exact == c.unit.size && !c.dated {
 		return true
 	}
 	for c.tick = 1; c.tick < shortest; {

@@ -168,6 +168,15 @@ func TestAnUnchangedPlanIsRescheduledWithNoMove(t *testing.T) {
 	}
 }
 
+func TestFractionsOfASecondDoNotUnsettleASchedule(t *testing.T) {
+	const table = "job,machine,duration (h)\nA,x,0.333\nA,x,0.333\nA,x,0.333\nA,x,0.333\n"
+	p := mustRead(t, table, plan.Options{Now: "2027-01-04 06:00"})
+	again := mustRead(t, table, plan.Options{Now: "2027-01-04 06:45", WarmStart: inline(asCSV(t, p, solved(t, p)))})
+	if moved := *solved(t, again).Moved; moved != 0 || !slices.Contains(p.Notes, "times are rounded to 1s, and durations upwards") {
+		t.Errorf("%d moved, with the notes %q", moved, p.Notes)
+	}
+}
+
 func FuzzReadStart(f *testing.F) {
 	f.Add(gearsCSV)
 	f.Add(`{"operations": [{"job": "=gear", "step": 1, "start": -4}]}`)
