@@ -137,6 +137,14 @@ func (p *Plan) DescribeConflict(deadlines []int, fixed []jobshop.Index) []string
 		if len(operation.Choices) == 1 {
 			line += " on " + p.Shop.Machines[operation.Choices[0].Machine]
 		}
+		isOpen := func(c jobshop.Choice) bool {
+			return c.Duration == 0 || p.Shop.Worked(c, *operation.Fixed, 1)[0].From == *operation.Fixed
+		}
+		if *operation.Fixed < operation.Release {
+			line += ", before its release"
+		} else if !slices.ContainsFunc(operation.Choices, isOpen) {
+			line += ", in closed time"
+		}
 		lines = append(lines, line)
 	}
 	return lines

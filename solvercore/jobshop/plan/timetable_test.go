@@ -131,14 +131,19 @@ B,2,,Drill,2027-01-04 10:00,2027-01-04 12:00,2027-01-04 10:00,2,Acme
 }
 
 func TestAnImpossiblePlanNamesWhatClashes(t *testing.T) {
-	p := mustRead(t, "job,machine,duration,deadline,fixed start\nA,x,4,5,\nB,x,3,,2\nC,x,1,20,\nD,y,1,,0\n", plan.Options{})
-	result, err := engine.Solve(t.Context(), p.Shop, engine.Options{Threads: 1})
-	if err != nil || result.Status != milp.Infeasible {
-		t.Fatal(result, err)
-	}
-	want := []string{`job "A" must end by 5`, `job "B", step 1 is fixed at 2 on x`}
-	if diff := cmp.Diff(want, p.DescribeConflict(result.Conflict.Deadlines, result.Conflict.Fixed)); diff != "" {
-		t.Error(diff)
+	for rows, want := range map[string][]string{
+		"A,x,4,5,,\nB,x,3,,2,\nC,x,1,20,,\nD,y,1,,0,\n": {`job "A" must end by 5`, `job "B", step 1 is fixed at 2 on x`},
+		"A,x,4,,2,3\n": {`job "A", step 1 is fixed at 2 on x, before its release`},
+		"A,x,4,,55,\n": {`job "A", step 1 is fixed at 55 on x, in closed time`},
+	} {
+		p := mustRead(t, "job,machine,duration,deadline,fixed start,release\n"+rows, plan.Options{Calendar: file("closed from,closed until\n50,60\n")})
+		result, err := engine.Solve(t.Context(), p.Shop, engine.Options{Threads: 1})
+		if err != nil || result.Status != milp.Infeasible {
+			t.Fatal(result, err)
+		}
+		if diff := cmp.Diff(want, p.DescribeConflict(result.Conflict.Deadlines, result.Conflict.Fixed)); diff != "" {
+			t.Error(diff)
+		}
 	}
 }
 
