@@ -37,6 +37,7 @@ type TrainJobList struct {
 // +kubebuilder:validation:XValidation:rule="has(self.branching) != has(self.recommender)",message="set exactly one of branching and recommender"
 // +kubebuilder:validation:XValidation:rule="!(has(self.pod) && has(self.pod.resources) && has(self.pod.resources.limits) && self.pod.resources.limits.exists(name, name.startsWith('nvidia.com/')))",message="ask for a training's GPU with gpu, so that only the pod that fits the network gets one"
 // +kubebuilder:validation:XValidation:rule="!has(self.gpu) || (has(self.gpu.need) && self.gpu.need == 'preferred') != (has(self.device) && self.device == 'cuda')",message="only device cuda trains on a GPU, and it cannot do without: set device to cuda and leave gpu.need required, or remove gpu"
+// +kubebuilder:validation:XValidation:rule="!has(self.recommender) || !has(self.pods) || self.pods == 1",message="a recommender trains in one pod: remove pods"
 type TrainJobSpec struct {
 	// Branching learns a solving policy.
 	// +optional
@@ -56,6 +57,11 @@ type TrainJobSpec struct {
 	// +kubebuilder:validation:Maximum=1024
 	// +optional
 	Threads int32 `json:"threads,omitempty"`
+	// Pods share the solves of a policy's training. The default is 1. A local run ignores it.
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=1024
+	// +optional
+	Pods int32 `json:"pods,omitempty"`
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=2147483647
 	// +optional
@@ -184,6 +190,6 @@ func (j *TrainJob) Sources() []*Source {
 func (j *TrainJob) hashed() any {
 	spec := j.Spec
 	spec.Threads, spec.Device, spec.Schedule = 0, "", ""
-	spec.ShareWith = nil
+	spec.ShareWith, spec.Pods = nil, 0
 	return &spec
 }

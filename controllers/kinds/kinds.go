@@ -56,13 +56,18 @@ func Of(r v1alpha1.Resource) Traits {
 		}
 		return traits
 	case *v1alpha1.TrainJob:
-		return Traits{
+		traits := Traits{
 			NeedsCheckpoints: true,
 			MaxReportBytes:   4 << 10,
 			PodFields:        []any{r.Spec.Threads, r.Spec.Device},
 			CanUseGPUs:       r.Spec.Device == "cuda",
 			Schedule:         r.Spec.Schedule,
+			Helpers:          max(r.Spec.Pods-1, 0),
 		}
+		if traits.Helpers > 0 {
+			traits.PodFields = []any{traits.PodFields, traits.Helpers}
+		}
+		return traits
 	case *v1alpha1.OptimizeRun:
 		return Traits{
 			NeedsCheckpoints: true,

@@ -12,9 +12,11 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
 	"github.com/espalier-ops/espalier/api/wire"
+	"github.com/espalier-ops/espalier/solvercore/generate"
 	"github.com/espalier-ops/espalier/solvercore/run"
 	"github.com/espalier-ops/espalier/solvercore/run/solve"
 )
@@ -107,6 +109,39 @@ func TestAFolderIsSolvedOnlyWhereItIsNewOrChanged(t *testing.T) {
 		if text := readText(t, filepath.Join(job.Spec.History.URI, name)); !strings.Contains(text, want) {
 			t.Errorf("%s holds %q", name, text)
 		}
+	}
+}
+
+func TestAnInterruptedFolderShowsWhatItHasAndGoesOn(t *testing.T) {
+	incoming := t.TempDir()
+	hard, err := generate.New("jobshop", "20x20", 0, 0)
+	var text strings.Builder
+	if err != nil || hard.Write(&text) != nil {
+		t.Fatal(err)
+	}
+	saveText(t, filepath.Join(incoming, "a.txt"), smallShop)
+	saveText(t, filepath.Join(incoming, "b.txt"), text.String())
+	job := solveJobFor(v1alpha1.Source{URI: incoming}, t.TempDir())
+	job.Spec.Threads = 2
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	go func() {
+		defer cancel()
+		for _, pattern := range []string{"incumbents/*.gz", "models/.ledger/*.any"} {
+			for found := []string(nil); found == nil && ctx.Err() == nil; time.Sleep(10 * time.Millisecond) {
+				found, _ = filepath.Glob(filepath.Join(job.Spec.Output.URI, "solvejob/plan", pattern))
+			}
+		}
+	}()
+	summary := run.Execute(ctx, job.DeepCopy(), run.Options{})
+	if got := tableOf(t, summary.Artifacts); summary.ExitCode != wire.ExitInterrupted || !strings.HasPrefix(got, "a.txt:solved:6 b.txt:unfinished") {
+		t.Fatalf("got %q, with %s", summary.Message, got)
+	}
+	before := readJSON[wire.ModelTable](t, summary.Artifacts.URI, wire.ModelsFile).Models
+	job.Spec.NodeLimit = 1
+	after := readJSON[wire.ModelTable](t, solved(t, job, wire.ExitDone).Artifacts.URI, wire.ModelsFile).Models
+	if after[0].Folder != before[0].Folder || *after[1].Objective > *before[1].Objective {
+		t.Errorf("%+v became %+v", before, after)
 	}
 }
 

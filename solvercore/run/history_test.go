@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -60,5 +61,22 @@ func TestAModelIsPairedWithTheSolutionOfItsName(t *testing.T) {
 	models, skipped, err := new(inputs.Inputs).Models(t.Context(), "instances", &v1alpha1.Source{URI: history})
 	if err != nil || len(models) != 2 || models[0].Solution.Base != "a.1.SOL" || models[1].Solution != nil || fmt.Sprint(skipped) != "[old/a.2.sol]" {
 		t.Errorf("got %+v, skipping %q, %v", models, skipped, err)
+	}
+}
+
+func TestASecondPodTakesTasksOfATraining(t *testing.T) {
+	job := v1alpha1.New("TrainJob").(*v1alpha1.TrainJob)
+	job.Name, job.Spec.Budget, job.Spec.Threads, job.Spec.Pods = "weekly", "12s", 1, 2
+	job.Spec.Branching = &v1alpha1.BranchingTraining{Method: "paper"} // whose tasks hold a probe
+	job.Spec.Branching.Instances.Generate = &v1alpha1.GenerateSource{Family: "jobshop", Size: "5x5", Count: 40}
+	task := taskOf(job, t.TempDir())
+	helped := make(chan wire.Summary)
+	go func() { helped <- workAsShard(t, task, 1, 2) }()
+	leader := workAsShard(t, task, 0, 2)
+	if helper := <-helped; leader.ExitCode != wire.ExitDone || helper.Reason != wire.ReasonShardDone {
+		t.Fatalf("the leader gave %q, and the helper %q", leader.Message, helper.Message)
+	}
+	if notes := fmt.Sprint(leader.Notes); !regexp.MustCompile(`other pods did [1-9]`).MatchString(notes) {
+		t.Errorf("the notes are %s", notes)
 	}
 }

@@ -44,6 +44,8 @@ type Record struct {
 	Runs []Run
 	// Solution is the best of any run, or nil.
 	Solution *Solution
+	// Lost marks a task whose pod has died. The record has only its number.
+	Lost bool
 }
 
 // Run is one solve of a record.

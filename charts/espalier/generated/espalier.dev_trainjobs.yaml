@@ -782,6 +782,13 @@ spec:
                     - mountPath
                     x-kubernetes-list-type: map
                 type: object
+              pods:
+                description: Pods share the solves of a policy's training. The default
+                  is 1. A local run ignores it.
+                format: int32
+                maximum: 1024
+                minimum: 1
+                type: integer
               recommender:
                 description: Recommender learns which catalogue row suits a setting
                   of the variables, for an OptimizeRun to name.
@@ -1284,6 +1291,8 @@ spec:
                 set device to cuda and leave gpu.need required, or remove gpu'
               rule: '!has(self.gpu) || (has(self.gpu.need) && self.gpu.need == ''preferred'')
                 != (has(self.device) && self.device == ''cuda'')'
+            - message: 'a recommender trains in one pod: remove pods'
+              rule: '!has(self.recommender) || !has(self.pods) || self.pods == 1'
             - message: ask for GPUs in gpu or in pod.resources, not both
               rule: '!has(self.gpu) || !(has(self.pod) && has(self.pod.resources)
                 && has(self.pod.resources.limits) && self.pod.resources.limits.exists(name,

@@ -5,9 +5,11 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"slices"
 
 	"github.com/espalier-ops/espalier/solvercore/input"
 	"github.com/espalier-ops/espalier/solvercore/milp/driver"
+	"github.com/espalier-ops/espalier/solvercore/policy"
 	"github.com/espalier-ops/espalier/solvercore/policy/gcnn"
 	"github.com/espalier-ops/espalier/solvercore/policy/learn"
 	"github.com/espalier-ops/espalier/solvercore/policy/parts"
@@ -98,4 +100,11 @@ func registered() (learners []newLearner) {
 
 func imitating(config imitate.Config) newLearner {
 	return func(env learn.Env) (learn.Learner, error) { return imitate.New(env, config) }
+}
+
+// TaskReader reads the policies of a training's tasks, which may also hold the learners' probes.
+func TaskReader(solver driver.Solver) policy.Reader {
+	reader := parts.Reader(solver)
+	reader.Kinds = append(slices.Clip(reader.Kinds), imitate.ProbeKind{})
+	return reader
 }

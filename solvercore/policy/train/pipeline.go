@@ -127,7 +127,9 @@ func (p *pipeline) runStage(ctx context.Context, s stage, span Span) error {
 		if err != nil {
 			return err
 		}
-		if record != nil {
+		if record != nil && record.Lost {
+			delete(m.running, record.Number)
+		} else if record != nil {
 			entry := &Entry{Purpose: m.running[record.Number].Purpose, Record: *record, Spent: p.spent()}
 			delete(m.running, record.Number)
 			if err := p.finish(ctx, entry); err != nil {

@@ -10,8 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path"
 	"slices"
 	"strings"
 	"time"
@@ -34,7 +32,7 @@ type Solved struct {
 	// Name is the model's name in the history, unless another model has it.
 	Name   string
 	SHA256 string
-	Fetch  func(context.Context) (store.File, error)
+	Open   func(context.Context) (io.ReadCloser, error)
 	// Solution lies in Result, and is stored under the model's stem and Ending.
 	Result           *store.Dir
 	Solution, Ending string
@@ -184,11 +182,7 @@ func (a *addition) carryOut(ctx context.Context, dir *store.Dir) error {
 }
 
 func (a *addition) copyModel(ctx context.Context, w io.Writer) error {
-	file, err := a.Fetch(ctx)
-	if err != nil {
-		return err
-	}
-	content, err := os.Open(file.Path)
+	content, err := a.Open(ctx)
 	if err != nil {
 		return err
 	}
@@ -198,7 +192,7 @@ func (a *addition) copyModel(ctx context.Context, w io.Writer) error {
 		return err
 	}
 	if fmt.Sprintf("%x", sum.Sum(nil)) != a.SHA256 {
-		return fmt.Errorf("%s has changed since it was solved", path.Base(file.Name))
+		return fmt.Errorf("%s has changed since it was solved", a.Name)
 	}
 	return nil
 }

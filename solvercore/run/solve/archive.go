@@ -3,6 +3,8 @@ package solve
 import (
 	"context"
 	"encoding/json"
+	"io"
+	"os"
 	"slices"
 
 	"github.com/espalier-ops/espalier/api/v1alpha1"
@@ -41,15 +43,23 @@ func (m *modelJob) solved(_ context.Context, _ *store.Dir, stored *results.Store
 	if err := json.Unmarshal(stored.Summary.Report, &figures); err != nil {
 		return nil, err
 	}
-	fetch := func(context.Context) (store.File, error) { return m.file, nil }
-	return forHistory(history.Solved{Name: m.file.Base, SHA256: m.file.SHA256, Fetch: fetch, Result: stored.Dir}, figures, stored.Files), nil
+	open := func(context.Context) (io.ReadCloser, error) { return os.Open(m.file.Path) }
+	return forHistory(history.Solved{Name: m.file.Base, SHA256: m.file.SHA256, Open: open, Result: stored.Dir}, figures, stored.Files), nil
 }
 
 func (f *folderJob) solved(ctx context.Context, home *store.Dir, stored *results.Stored) (models []history.Solved, err error) {
 	rows, err := readTable(ctx, stored.Dir)
 	for _, member := range f.members {
 		row := rows[member.name]
-		model := history.Solved{Name: storedName(member.name), SHA256: row.SHA256, Fetch: member.fetch, Result: home.Sub(row.Folder)}
+		model := history.Solved{Name: storedName(member.name), SHA256: row.SHA256, Result: home.Sub(row.Folder)}
+		model.Open = func(ctx context.Context) (io.ReadCloser, error) {
+			file, err := member.fetch(ctx)
+			if err != nil {
+				return nil, err
+			}
+			defer member.discard(file, f.env.Inputs.Scratch) // an open file stays readable
+			return os.Open(file.Path)
+		}
 		models = append(models, forHistory(model, row.SolveReport, row.Files)...)
 	}
 	return models, err

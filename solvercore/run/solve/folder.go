@@ -73,13 +73,13 @@ func (f *folderJob) Run(ctx context.Context, storage kind.Storage) (kind.Verdict
 	if err != nil {
 		return kind.Verdict{}, err
 	}
-	book := ledger{home: storage.Home, limits: v1alpha1.RunHash(f.resource)}
-	rows := newTable(f.env.Status, &f.resource.Status.SolveReport, f.members, book, lastGood.rows)
-	pending, err := f.pending(ctx, book, rows)
+	outcomes := ledger{home: storage.Home, limits: v1alpha1.RunHash(f.resource)}
+	rows := newTable(f.env.Status, &f.resource.Status.SolveReport, f.members, outcomes, lastGood.rows)
+	pending, err := f.pending(ctx, outcomes, rows)
 	if err != nil {
 		return kind.Verdict{}, err
 	}
-	worker, err := newWorker(ctx, f, storage, book, lastGood, len(pending))
+	worker, err := newWorker(ctx, f, storage, outcomes, lastGood, len(pending))
 	if err != nil {
 		return kind.Verdict{}, err
 	}
@@ -100,7 +100,7 @@ func (f *folderJob) Run(ctx context.Context, storage kind.Storage) (kind.Verdict
 }
 
 // pending returns the models that have no outcome. The leader also puts the others in its table.
-func (f *folderJob) pending(ctx context.Context, book ledger, rows *table) ([]member, error) {
+func (f *folderJob) pending(ctx context.Context, outcomes ledger, rows *table) ([]member, error) {
 	// Like a solve of one file, a command that finds one model never reuses a result.
 	if f.env.Afresh || (f.env.Fresh && len(f.members) == 1) {
 		return f.members, nil
@@ -109,7 +109,7 @@ func (f *folderJob) pending(ctx context.Context, book ledger, rows *table) ([]me
 		err := rows.resume(ctx, f.env.Fresh)
 		return rows.missing(), err
 	}
-	entries, err := book.list(ctx)
+	entries, err := outcomes.list(ctx)
 	return slices.DeleteFunc(slices.Clone(f.members), func(m member) bool { return entries[m.key] != "" }), err
 }
 
@@ -131,13 +131,13 @@ func (f *folderJob) work(ctx context.Context, storage kind.Storage, w *worker, r
 	switch {
 	case shard.Count > 1 && len(pending) == 1:
 		w.team = &team{index: shard.Index, run: storage.Run, answered: func(ctx context.Context) bool {
-			entries, _ := w.book.list(ctx)
+			entries, _ := w.outcomes.list(ctx)
 			return entries[pending[0].key] != ""
 		}}
 	case shard.Count > 1 && len(pending) > 1:
 		queue.Dir, queue.Shard, queue.Shards = storage.Run.Sub(queueFolder), shard.Index, shard.Count
 		queue.Finished = func(ctx context.Context) (map[string]bool, error) {
-			entries, err := w.book.list(ctx)
+			entries, err := w.outcomes.list(ctx)
 			finished := map[string]bool{}
 			for key := range entries {
 				finished[key] = true

@@ -2,6 +2,7 @@ package solve
 
 import (
 	"context"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -25,6 +26,13 @@ type member struct {
 	named bool
 	// key covers the name, the version and all else but the limits that the answer depends on.
 	key string
+}
+
+// discard frees the scratch space of a copy that can be fetched again.
+func (m member) discard(file store.File, scratch string) {
+	if path.Dir(file.Path) == scratch && m.version != file.SHA256 {
+		_ = os.Remove(file.Path) // else it goes with the folder
+	}
 }
 
 // membersOf returns the models of several sources in the order of their names, and the names of their other files.

@@ -39,11 +39,7 @@ func conclude(ctx context.Context, env kind.Env, storage kind.Storage, figures *
 		env.Status.Note("%s", inputs.SkippedNote(skipped))
 	}
 	final := figuresOf(rows)
-	if len(rows) == 1 && rows[0].State == wire.ModelUnfinished { // its own figures so far say more
-		env.Status.Update(func() { figures.Models = final.Models })
-	} else {
-		env.Status.Update(func() { *figures = final })
-	}
+	env.Status.Update(func() { *figures = final })
 	return verdictOf(rows, final.Models), publishTable(ctx, env.Room, storage, rows)
 }
 
@@ -71,6 +67,8 @@ func verdictOf(rows []wire.ModelResult, counts *v1alpha1.ModelCounts) kind.Verdi
 		return slices.IndexFunc(rows, func(row wire.ModelResult) bool { return row.ExitCode == exitCode })
 	}
 	switch passing := firstWith(wire.ExitRetry); {
+	case len(rows) == 1 && rows[0].Result != "":
+		verdict.ExitCode, verdict.Reason, verdict.Message = rows[0].ExitCode, rows[0].Result, rows[0].Message
 	case firstWith(wire.ExitInterrupted) >= 0:
 		verdict.ExitCode, verdict.Reason = wire.ExitInterrupted, "Interrupted"
 		verdict.Message = "Interrupted at " + verdict.Message
@@ -78,7 +76,7 @@ func verdictOf(rows []wire.ModelResult, counts *v1alpha1.ModelCounts) kind.Verdi
 		verdict.ExitCode, verdict.Reason = wire.ExitRetry, "Error"
 		verdict.Message += fmt.Sprintf("; %s: %s", rows[passing].Name, rows[passing].Message)
 	case len(rows) == 1:
-		verdict.ExitCode, verdict.Reason, verdict.Message = rows[0].ExitCode, cmp.Or(rows[0].Result, "BadInput"), rows[0].Message
+		verdict.ExitCode, verdict.Reason, verdict.Message = rows[0].ExitCode, "BadInput", rows[0].Message
 	case counts.Failed == counts.Total:
 		verdict.ExitCode, verdict.Reason = rows[0].ExitCode, "AllFailed"
 	case counts.Failed > 0:

@@ -18,10 +18,10 @@ const (
 
 // table gathers the outcomes of a folder's models, and keeps the counts in the status current.
 type table struct {
-	status  *kind.Status
-	report  *v1alpha1.SolveReport
-	members []member
-	book    ledger
+	status   *kind.Status
+	report   *v1alpha1.SolveReport
+	members  []member
+	outcomes ledger
 	// lastGood has the rows of the last good run by name. They save reading the ledger's entries again.
 	lastGood map[string]wire.ModelResult
 
@@ -29,8 +29,8 @@ type table struct {
 	rows  map[string]wire.ModelResult
 }
 
-func newTable(status *kind.Status, report *v1alpha1.SolveReport, members []member, book ledger, lastGood map[string]wire.ModelResult) *table {
-	return &table{status: status, report: report, members: members, book: book, lastGood: lastGood, rows: map[string]wire.ModelResult{}}
+func newTable(status *kind.Status, report *v1alpha1.SolveReport, members []member, outcomes ledger, lastGood map[string]wire.ModelResult) *table {
+	return &table{status: status, report: report, members: members, outcomes: outcomes, lastGood: lastGood, rows: map[string]wire.ModelResult{}}
 }
 
 // put keeps the first outcome of a model that two pods have solved.
@@ -75,13 +75,13 @@ func (t *table) missing() []member {
 // resume takes the outcomes of earlier runs and attempts. It strikes out those that are to be tried again: faults
 // that may pass, results whose files are gone, and for a command every failure.
 func (t *table) resume(ctx context.Context, isCommand bool) error {
-	hasFiles, err := t.book.hasFiles(ctx)
+	hasFiles, err := t.outcomes.hasFiles(ctx)
 	if err != nil {
 		return err
 	}
 	return t.eachNewEntry(ctx, func(m member, entry string, row *wire.ModelResult) error {
 		if row == nil || row.ExitCode == wire.ExitRetry || !hasFiles(row) || (isCommand && row.State == wire.ModelFailed) {
-			return t.book.remove(ctx, entry)
+			return t.outcomes.remove(ctx, entry)
 		}
 		if isCommand && row.State == wire.ModelSolved {
 			row.State = wire.ModelUnchanged
@@ -103,7 +103,7 @@ func (t *table) collect(ctx context.Context) error {
 
 // eachNewEntry reads the ledger's entries for the models that have no row yet. A damaged one gives nil.
 func (t *table) eachNewEntry(ctx context.Context, take func(m member, entry string, row *wire.ModelResult) error) error {
-	entries, err := t.book.list(ctx)
+	entries, err := t.outcomes.list(ctx)
 	if err != nil {
 		return err
 	}
@@ -117,7 +117,7 @@ func (t *table) eachNewEntry(ctx context.Context, take func(m member, entry stri
 		if row := t.lastGood[m.name]; row.Entry == entry && isAnswer(row) {
 			return take(m, entry, &row)
 		}
-		row, err := t.book.read(ctx, entry)
+		row, err := t.outcomes.read(ctx, entry)
 		if err != nil {
 			return err
 		}

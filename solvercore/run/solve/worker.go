@@ -1,10 +1,10 @@
 package solve
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -27,7 +27,7 @@ import (
 type worker struct {
 	job      *folderJob
 	home     *store.Dir
-	book     ledger
+	outcomes ledger
 	lastGood *lastGoodTable
 	// checkpoints are the names of those that exist, sorted.
 	checkpoints []string
@@ -39,7 +39,7 @@ type worker struct {
 }
 
 // newWorker gives each model one thread, unless there are fewer models than threads.
-func newWorker(ctx context.Context, job *folderJob, storage kind.Storage, book ledger, lastGood *lastGoodTable, pending int) (*worker, error) {
+func newWorker(ctx context.Context, job *folderJob, storage kind.Storage, outcomes ledger, lastGood *lastGoodTable, pending int) (*worker, error) {
 	threads, pods := kind.Threads(job.resource.Spec.Threads), max(job.env.Shard.Count, 1)
 	slots := min(threads, max((pending+pods-1)/pods, 1))
 	if job.env.EngineLog != nil { // or the models' lines would be mixed
@@ -47,19 +47,22 @@ func newWorker(ctx context.Context, job *folderJob, storage kind.Storage, book l
 	}
 	checkpoints, err := storage.Home.Sub(incumbentsFolder).List(ctx, "")
 	return &worker{
-		job: job, home: storage.Home, book: book, lastGood: lastGood, checkpoints: checkpoints,
+		job: job, home: storage.Home, outcomes: outcomes, lastGood: lastGood, checkpoints: checkpoints,
 		slots: slots, threadsEach: threads / slots, free: semaphore.NewWeighted(int64(slots)),
 	}, results.Unusable(err)
 }
 
 // solve stores a model's outcome and returns it. A fault of the model is an outcome, and an error is one of the
-// output, or an interruption. A helper in a team has no outcome.
+// output, or an interruption. A model that was interrupted has a row but no outcome, and a team's helper has neither.
 func (w *worker) solve(ctx context.Context, m member) (*wire.ModelResult, error) {
 	row, err := w.outcome(ctx, m)
+	if row.State == wire.ModelUnfinished {
+		return &row, cmp.Or(err, ctx.Err())
+	}
 	if err != nil || w.team.helps() {
 		return nil, err
 	}
-	return &row, w.book.add(ctx, m.key, &row)
+	return &row, w.outcomes.add(ctx, m.key, &row)
 }
 
 func (w *worker) outcome(ctx context.Context, m member) (wire.ModelResult, error) {
@@ -73,9 +76,7 @@ func (w *worker) outcome(ctx context.Context, m member) (wire.ModelResult, error
 	if err != nil {
 		return failed(ctx, row, err), ctx.Err()
 	}
-	if path.Dir(file.Path) == env.Inputs.Scratch && m.version != file.SHA256 { // a copy that can be fetched again
-		defer os.Remove(file.Path)
-	}
+	defer m.discard(file, env.Inputs.Scratch)
 	row.SHA256 = file.SHA256
 	if earlier := w.lastGood.rows[m.name]; w.onlyTouched(m, file, earlier) {
 		earlier.State = wire.ModelUnchanged
@@ -93,7 +94,7 @@ func (w *worker) outcome(ctx context.Context, m member) (wire.ModelResult, error
 		one, found, err = w.run(ctx, file, start, w.slots)
 	}
 	switch {
-	case ctx.Err() != nil && (err != nil || found.Status == milp.Interrupted):
+	case ctx.Err() != nil && (err != nil || (found.Status == milp.Interrupted && env.Shard.Index > 0)):
 		return row, ctx.Err()
 	case w.team.helps():
 		return row, nil
@@ -110,7 +111,7 @@ func (w *worker) outcome(ctx context.Context, m member) (wire.ModelResult, error
 func (w *worker) onlyTouched(m member, file store.File, earlier wire.ModelResult) bool {
 	settings, _, _ := strings.Cut(m.key, "-")
 	key, _, _ := strings.Cut(earlier.Entry, ".")
-	sameSettings := strings.HasPrefix(key, settings) && earlier.Entry == w.book.entryName(key, &earlier)
+	sameSettings := strings.HasPrefix(key, settings) && earlier.Entry == w.outcomes.entryName(key, &earlier)
 	return !w.job.env.Afresh && key != m.key && sameSettings && earlier.SHA256 == file.SHA256 && isAnswer(earlier)
 }
 
@@ -163,7 +164,9 @@ func (w *worker) store(ctx context.Context, row wire.ModelResult, one *modelJob,
 	})
 	row.Models = nil
 	row.State, row.ExitCode, row.Message = wire.ModelSolved, verdict.ExitCode, verdict.Message
-	if verdict.ExitCode != wire.ExitDone {
+	if verdict.ExitCode == wire.ExitInterrupted {
+		row.State = wire.ModelUnfinished
+	} else if verdict.ExitCode != wire.ExitDone {
 		row.State = wire.ModelFailed
 	}
 	parent := path.Join(modelsFolder, storedName(row.Name))

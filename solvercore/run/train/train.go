@@ -21,9 +21,14 @@ import (
 	"github.com/espalier-ops/espalier/solvercore/policy/train"
 	"github.com/espalier-ops/espalier/solvercore/run/inputs"
 	"github.com/espalier-ops/espalier/solvercore/run/kind"
+	"github.com/espalier-ops/espalier/solvercore/run/results"
 	"github.com/espalier-ops/espalier/solvercore/store"
 	"github.com/espalier-ops/espalier/solvercore/task"
+	"github.com/espalier-ops/espalier/solvercore/task/pods"
 )
+
+// podsFolder lies among the checkpoints, and is where the pods meet.
+const podsFolder = "pods"
 
 type job struct {
 	env    kind.Env
@@ -43,7 +48,7 @@ func New(env kind.Env, resource *v1alpha1.TrainJob, moreInstances []string) kind
 }
 
 func (j *job) Load(ctx context.Context) (err error) {
-	if err := device.Request(j.spec.Device).Available(); err != nil {
+	if err := device.Request(j.spec.Device).Available(); err != nil && j.env.Shard.Index == 0 { // only the leader fits a network
 		return err
 	}
 	source := &j.spec.Branching.Instances
@@ -59,7 +64,7 @@ func (j *job) Load(ctx context.Context) (err error) {
 	return err
 }
 
-// train runs the training on this process's threads.
+// train runs the training on this process's threads, and those of any other pods.
 func (j *job) train(ctx context.Context, storage kind.Storage, inService *policy.Policy) (*policy.Policy, learn.Report, error) {
 	spec := methods.Spec{Name: j.spec.Branching.Method, NetworkLevels: int(j.spec.Branching.NetworkLevels)}
 	method, err := spec.Method()
@@ -91,13 +96,44 @@ func (j *job) train(ctx context.Context, storage kind.Storage, inService *policy
 	if err := spec.Upgrade(ctx, j.instances, options); err != nil {
 		return nil, learn.Report{}, err
 	}
-	executor := task.NewLocal(&task.Runner{Solver: options.Solver, Load: j.instances.Load, MemoryBytes: memory.Default()}, options.Threads)
-	defer executor.Close()
-	options.Executor, options.Spent = executor, time.Since(j.env.Started)
+	local := j.newLocal()
+	defer local.Close()
+	options.Executor, options.Spent = local, time.Since(j.env.Started)
+	if j.env.Shard.Count > 1 {
+		leader := pods.NewExecutor(local, storage.Checkpoints.Sub(podsFolder), 0)
+		defer func() {
+			leader.Close()
+			j.env.Status.Note("the other pods did %d of this attempt's tasks", leader.Helped())
+		}()
+		options.Executor = leader
+	}
 	return train.Train(ctx, j.instances, options)
 }
 
+func (j *job) newLocal() pods.Closer {
+	runner := &task.Runner{Solver: engines.Auto, Load: j.instances.Load, MemoryBytes: memory.Default()}
+	return task.NewLocal(runner, kind.Threads(j.spec.Threads))
+}
+
+// help solves for the leading pod until that has stored the policy. The folder that they share is named after the
+// instances' digest, so a pod that has read another history gets no tasks.
+func (j *job) help(ctx context.Context, storage kind.Storage) (kind.Verdict, error) {
+	helper := pods.Helper{
+		Dir: storage.Checkpoints.Sub(podsFolder), NewExecutor: j.newLocal, Reader: methods.TaskReader(engines.Auto),
+		Finished: func(ctx context.Context) bool { return results.IsComplete(ctx, storage.Run, j.env.Inputs.Digest()) },
+	}
+	if err := helper.Work(ctx); err != nil {
+		return kind.Verdict{}, err
+	}
+	done := kind.ShardDone()
+	done.Message = "the training has ended"
+	return done, nil
+}
+
 func (j *job) Run(ctx context.Context, storage kind.Storage) (kind.Verdict, error) {
+	if j.env.Shard.Index > 0 {
+		return j.help(ctx, storage)
+	}
 	inService, file, err := j.policyInService(ctx)
 	if input.IsError(err) { // it is gone or damaged, so there is nothing left to protect
 		j.env.Status.Note("the new policy was not compared with the one in service: %v", err)

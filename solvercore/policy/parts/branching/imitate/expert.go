@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/gob"
+	"encoding/json"
 	"math"
 	"math/rand/v2"
 	"reflect"
@@ -58,6 +59,18 @@ func (f *Finding) Encode() ([]byte, error) {
 	var data bytes.Buffer
 	err := gob.NewEncoder(&data).Encode(f)
 	return data.Bytes(), err
+}
+
+// ProbeKind decodes a probe, for a pod that has been handed a sampling task.
+type ProbeKind struct{}
+
+// Name implements [policy.Kind].
+func (ProbeKind) Name() string { return ProbeName }
+
+// Decode implements [policy.Kind].
+func (ProbeKind) Decode(stored policy.Stored) (policy.Part, error) {
+	p := &probe{}
+	return p, json.Unmarshal(stored.Data, p)
 }
 
 func (*probe) Kind() string { return ProbeName }

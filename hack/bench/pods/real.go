@@ -1,0 +1,195 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/espalier-ops/espalier/api/v1alpha1"
+	"github.com/espalier-ops/espalier/api/wire"
+	"github.com/espalier-ops/espalier/hack/bench/internal/bench"
+	"github.com/espalier-ops/espalier/solvercore/generate"
+	"github.com/espalier-ops/espalier/solvercore/milp"
+	"github.com/espalier-ops/espalier/solvercore/milp/driver"
+	"github.com/espalier-ops/espalier/solvercore/milp/engines"
+	"github.com/espalier-ops/espalier/solvercore/policy"
+	"github.com/espalier-ops/espalier/solvercore/policy/parts"
+	"github.com/espalier-ops/espalier/solvercore/store"
+	"github.com/espalier-ops/espalier/solvercore/task"
+	"github.com/espalier-ops/espalier/solvercore/task/pods"
+)
+
+const (
+	family                = "setcover"
+	smallSize, mediumSize = "100x200", "250x500"
+	targetOverhead        = 1.2
+	targetSpeedUp         = 1.8
+)
+
+// upload puts generated models in a folder, and returns their texts.
+func upload(ctx context.Context, uri, size string, count int) ([][]byte, error) {
+	dir, err := store.OpenDir(ctx, uri)
+	if err != nil {
+		return nil, err
+	}
+	defer dir.Close()
+	texts := make([][]byte, count)
+	var group errgroup.Group
+	group.SetLimit(32)
+	for i := range count {
+		group.Go(func() error {
+			instance, err := generate.New(family, size, 1, i)
+			var text bytes.Buffer
+			if err == nil {
+				err = instance.Write(&text)
+			}
+			if err != nil {
+				return err
+			}
+			texts[i] = text.Bytes()
+			return dir.Write(ctx, instance.FileName(), texts[i])
+		})
+	}
+	return texts, group.Wait()
+}
+
+// cost is what a run took.
+type cost struct{ wall, processor time.Duration }
+
+// solveInPods runs a SolveJob as work pods do, each a process that is held to one core.
+func solveInPods(ctx context.Context, model, output string, count int) (cost, error) {
+	job := v1alpha1.New("SolveJob").(*v1alpha1.SolveJob)
+	job.Name, job.Spec.Model.URI = "bench", model
+	resource, err := json.Marshal(job)
+	if err != nil {
+		return cost{}, err
+	}
+	work, err := json.Marshal(wire.Task{Version: wire.Version, Resource: resource, RunHash: v1alpha1.RunHash(job), Output: output})
+	if err != nil {
+		return cost{}, err
+	}
+	began := time.Now()
+	costs := make([]cost, count)
+	var group errgroup.Group
+	for shard := range count {
+		group.Go(func() error {
+			pod := exec.CommandContext(ctx, "taskset", "--cpu-list", fmt.Sprint(shard), *program, "work", "/dev/stdin")
+			pod.Stdin = bytes.NewReader(work)
+			pod.Env = append(os.Environ(), fmt.Sprint(wire.ShardsEnv, "=", count), fmt.Sprint(wire.ShardIndexEnv, "=", shard))
+			if log, err := pod.CombinedOutput(); err != nil {
+				return fmt.Errorf("%w: %s", err, log[max(len(log)-1000, 0):])
+			}
+			costs[shard] = cost{time.Since(began), pod.ProcessState.UserTime() + pod.ProcessState.SystemTime()}
+			return nil
+		})
+	}
+	err = group.Wait()
+	return costs[0], err
+}
+
+// ownTime reads and solves each model from memory, with nothing stored.
+func ownTime(ctx context.Context, texts [][]byte) (own cost, err error) {
+	began := time.Now()
+	for _, text := range texts {
+		model, err := milp.Read(bytes.NewReader(text), "model")
+		if err != nil {
+			return own, err
+		}
+		result, err := engines.Auto.Solve(ctx, model, driver.Options{Threads: 1})
+		if err != nil {
+			return own, err
+		}
+		own.processor += result.CPU
+	}
+	own.wall = time.Since(began)
+	return own, nil
+}
+
+func smallModels(ctx context.Context) error {
+	b := newBucket()
+	defer b.server.Close()
+	disk, err := os.MkdirTemp("", "espalier-bench")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(disk)
+	var own cost
+	for _, place := range []struct {
+		name string
+		uri  func(folder string) string
+	}{
+		{"a local disk", func(folder string) string { return filepath.Join(disk, folder) }},
+		{"a store", b.uri},
+	} {
+		texts, err := upload(ctx, place.uri("incoming"), smallSize, *models)
+		if err == nil && own.wall == 0 {
+			own, err = ownTime(ctx, texts)
+		}
+		if err != nil {
+			return err
+		}
+		all, err := solveInPods(ctx, place.uri("incoming"), place.uri("out"), 1)
+		if err != nil {
+			return err
+		}
+		ratio := all.wall.Seconds() / own.wall.Seconds()
+		bench.Row(fmt.Sprintf("%d small models on %s", *models, place.name), fmt.Sprintf("%.2fx their own time", ratio), "1.2x", bench.Verdict(ratio < targetOverhead),
+			fmt.Sprintf("%.1f s with the pod's start, against %.1f s; in processor time, %.1f s against the engine's %.1f s",
+				all.wall.Seconds(), own.wall.Seconds(), all.processor.Seconds(), own.processor.Seconds()))
+	}
+	return nil
+}
+
+func reportSpeedUp(name string, count int, times [2]time.Duration) {
+	ratio := times[0].Seconds() / times[1].Seconds()
+	bench.Row(name, fmt.Sprintf("%.2fx one pod", ratio), "1.8x", bench.Verdict(ratio >= targetSpeedUp),
+		fmt.Sprintf("%d in %.1f s against %.1f s", count, times[1].Seconds(), times[0].Seconds()))
+}
+
+func twoPodsOnAFolder(ctx context.Context) error {
+	const count = 80
+	b := newBucket()
+	defer b.server.Close()
+	if _, err := upload(ctx, b.uri("incoming"), mediumSize, count); err != nil {
+		return err
+	}
+	var times [2]time.Duration
+	for i := range times {
+		took, err := solveInPods(ctx, b.uri("incoming"), b.uri(fmt.Sprint("out-", i)), i+1)
+		if err != nil {
+			return err
+		}
+		times[i] = took.wall
+	}
+	reportSpeedUp("Two one-core pods on a folder", count, times)
+	return nil
+}
+
+// twoPodsOnTasks gives both sides the same tasks, which a training would not: it makes them longer when it has more slots.
+// The two pods are executors of one thread each in this process.
+func twoPodsOnTasks(ctx context.Context) (err error) {
+	const count = 20
+	b := newBucket()
+	defer b.server.Close()
+	runner := &task.Runner{Solver: engines.Auto, Load: func(i int) (task.Instance, error) {
+		instance, err := generate.New(family, mediumSize, 1, i)
+		return task.Instance{Model: instance.Model}, err
+	}}
+	helper := pods.Helper{Reader: parts.Reader(engines.Auto), NewExecutor: func() pods.Closer { return task.NewLocal(runner, 1) }}
+	race := task.Task{Policies: []*policy.Policy{{}, {Engine: "highs"}, {Engine: "scip"}, {Engine: "highs"}}}
+	var times [2]time.Duration
+	for i := range times {
+		if times[i], err = runTasks(ctx, b, i+1, helper, count, race); err != nil {
+			return err
+		}
+	}
+	reportSpeedUp("Two one-core pods on a training's tasks", count, times)
+	return nil
+}

@@ -1,0 +1,117 @@
+// Package pods spreads a training's tasks over processes that meet only in a store.
+//
+// The leader's [Executor] has its own threads, and gains the slots of each helper whose heartbeat it sees. It hands a
+// whole task to one helper, so a paired comparison stays on one machine. Nobody waits for a helper that has not
+// started, and one that dies costs only the tasks that it held. The shared folder has:
+//
+//	helpers/HELPER               a heartbeat, whose name ends with the number of slots
+//	tasks/HELPER/LEADER.NUMBER   a task, which its helper deletes as it begins
+//	records/LEADER.NUMBER        its record, which the leader deletes once it is read
+//
+// Each life of a pod has a new name, so nothing that an earlier one left is mistaken for its own.
+package pods
+
+import (
+	"bytes"
+	"context"
+	"encoding/gob"
+	"errors"
+	"time"
+
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/espalier-ops/espalier/solvercore/policy"
+	"github.com/espalier-ops/espalier/solvercore/task"
+)
+
+const (
+	helpersFolder = "helpers"
+	tasksFolder   = "tasks"
+	recordsFolder = "records"
+
+	defaultPatience  = 20 * time.Second
+	beatsPerPatience = 10
+	// A side that expects a file looks for it after the shortest pause, and then less and less often.
+	shortestPause = 20 * time.Millisecond
+	longestPause  = 300 * time.Millisecond
+)
+
+// order is a task as it is stored. Its policies are files, since their parts have no other common form.
+type order struct {
+	Task     task.Task
+	Policies [][]byte
+}
+
+// reply is a record as it is stored.
+type reply struct {
+	Record *task.Record
+	// Slots is the helper's present number, which falls if its solves do not fit in memory together.
+	Slots int
+}
+
+func newOrder(t task.Task) (order, error) {
+	o := order{Task: t}
+	o.Task.Policies = nil
+	for _, p := range t.Policies {
+		file, err := p.Encode()
+		if err != nil {
+			return o, err
+		}
+		o.Policies = append(o.Policies, file)
+	}
+	return o, nil
+}
+
+func (o order) task(reader policy.Reader) (task.Task, error) {
+	t := o.Task
+	for _, file := range o.Policies {
+		p, err := reader.Decode("of a task", file)
+		if err != nil {
+			return t, err
+		}
+		t.Policies = append(t.Policies, p)
+	}
+	return t, nil
+}
+
+// encode compresses, since a task's policies are much alike.
+func encode(value any) ([]byte, error) {
+	var data bytes.Buffer
+	packer, err := zstd.NewWriter(&data, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1))
+	if err != nil {
+		return nil, err
+	}
+	err = errors.Join(gob.NewEncoder(packer).Encode(value), packer.Close())
+	return data.Bytes(), err
+}
+
+func decode(data []byte, value any) error {
+	unpacker, err := zstd.NewReader(bytes.NewReader(data), zstd.WithDecoderConcurrency(1))
+	if err != nil {
+		return err
+	}
+	defer unpacker.Close()
+	return gob.NewDecoder(unpacker).Decode(value)
+}
+
+// awaitFor returns nil if none of an executor's tasks ends within the time.
+func awaitFor(ctx context.Context, executor task.Executor, limit time.Duration) (*task.Record, error) {
+	short, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	record, err := executor.Await(short)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return nil, ctx.Err()
+	}
+	return record, err
+}
+
+// repeat takes a step at once and then after each pause, until ctx ends.
+func repeat(ctx context.Context, pause time.Duration, step func()) {
+	for ctx.Err() == nil {
+		step()
+		select {
+		case <-ctx.Done():
+		case <-time.After(pause):
+		}
+	}
+}
