@@ -7,7 +7,7 @@ import re
 import socket
 import sys
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -31,6 +31,13 @@ class Study:
     """The lines of evaluations.csv, ready for a data frame."""
     details: dict[str, Any] = field(repr=False)
     """The OptimizeRun's status."""
+    front: list[dict[str, Any]] = field(repr=False)
+    """With several objectives, the evaluations that no other beats in all of them."""
+
+    @property
+    def importance(self) -> dict[str, float]:
+        """The share that each of the main inputs has in the first objective's variation."""
+        return {entry["input"]: entry["share"] for entry in self.details.get("importance", ())}
 
 
 def optimize(
@@ -38,6 +45,8 @@ def optimize(
     variables: Mapping[str, Any] | None = None,
     *,
     catalog: Any = None,
+    catalogs: Mapping[str, Any] | None = None,
+    start_from: Iterable[Any] = (),
     output: StrPath | None = None,
     progress: bool = True,
     **spec: Any,
@@ -46,7 +55,8 @@ def optimize(
 
     The function takes a dictionary of inputs. It returns the objective, or a dictionary such as an evaluator prints.
     A variable is a pair of bounds, a range of whole numbers, a list of values, or a dictionary of an OptimizeRun's
-    fields. The catalogue is a path or a data frame. Other options are that resource's fields, such as max_evaluations.
+    fields. A catalogue is a path or a data frame, and so is each table of earlier evaluations to start from.
+    Other options are that resource's fields, such as max_evaluations, objectives or constraints.
     """
     with _program.scratch() as folder, _Evaluator(function).listening(folder / "socket") as evaluator:
         fields = {re.sub(r"_(.)", lambda match: match[1].upper(), name): value for name, value in spec.items()}
@@ -54,11 +64,12 @@ def optimize(
         fields["output"] = {"uri": _uri(output or folder / "results")}
         if variables:
             fields["variables"] = [{"name": name, **_variable(values)} for name, values in variables.items()]
-        if hasattr(catalog, "to_csv"):
-            catalog.to_csv(folder / "catalog.csv", index=any(catalog.index.names))
-            catalog = folder / "catalog.csv"
         if catalog is not None:
-            fields["catalog"] = {"uri": _uri(catalog)}
+            fields["catalog"] = _source(catalog, folder / "catalog.csv")
+        for k, (name, table) in enumerate((catalogs or {}).items()):
+            fields.setdefault("catalogs", []).append({"name": name, **_source(table, folder / f"catalog-{k}.csv")})
+        for k, table in enumerate(start_from):
+            fields.setdefault("startFrom", []).append(_source(table, folder / f"earlier-{k}.csv"))
         resource = {"apiVersion": "espalier.dev/v1alpha1", "kind": "OptimizeRun", "metadata": {"name": "study"}}
         manifest = folder / "study.yaml"
         manifest.write_text(json.dumps(resource | {"spec": fields}, default=_plain))
@@ -68,12 +79,21 @@ def optimize(
         if "best" not in status:
             raise reply.error() from evaluator.last_error
         best = status["best"]
-        study = Study(best.get("objective"), best["inputs"], best.get("feasible", False), _evaluations(status), status)
+        evaluations, front = _table(status, "evaluations.csv"), _table(status, "front.csv")
+        study = Study(best.get("objective"), best["inputs"], best.get("feasible", False), evaluations, status, front)
         if reply.interrupted:
             raise Interrupted(study)
-        if status.get("stopReason") == "EvaluatorFailing":
+        if status.get("stopReason") in ("EvaluatorFailing", "EvaluatorUnavailable"):
             raise EspalierError(f"the function keeps failing: {status.get('lastError')}") from evaluator.last_error
         return study
+
+
+def _source(table: Any, path: Path) -> dict[str, str]:
+    """Name a table, after writing it to the path if it is a data frame."""
+    if hasattr(table, "to_csv"):
+        table.to_csv(path, index=any(table.index.names))
+        table = path
+    return {"uri": _uri(table)}
 
 
 def _uri(place: StrPath) -> str:
@@ -97,9 +117,9 @@ def _plain(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") else _uri(value)
 
 
-def _evaluations(status: Mapping[str, Any]) -> list[dict[str, Any]]:
-    path = Path(status.get("artifacts", {}).get("uri", "").removeprefix("file://"), "evaluations.csv")
-    if not path.is_absolute() or not path.exists():  # it is in a remote store
+def _table(status: Mapping[str, Any], name: str) -> list[dict[str, Any]]:
+    path = Path(status.get("artifacts", {}).get("uri", "").removeprefix("file://"), name)
+    if not path.is_absolute() or not path.exists():  # it is in a remote store, or the run has none
         return []
     with path.open(encoding="utf-8", newline="") as file:
         return [{heading: _cell(text) for heading, text in line.items()} for line in csv.DictReader(file)]

@@ -19,6 +19,8 @@ class Result:
     """Likewise: name, activity, slack and dual."""
     schedule: Any = None
     """A job shop's operations: a data frame if the shop was one, and otherwise a list of dictionaries."""
+    conflict: list[str] = field(default_factory=list)
+    """Why the model is infeasible: rows, and bounds such as "x <= 3", that cannot hold together."""
 
     @property
     def status(self) -> str:

@@ -83,12 +83,22 @@ def solve_linear(model: Linear, options: Mapping[str, Any], load: Callable[[Resu
 
     def rename_and_load(result: Result) -> None:
         result.columns["name"], result.rows["name"] = model.column_names, model.row_names
+        if result.conflict:
+            own_columns = dict(zip(columns, model.column_names, strict=True))
+            own_rows = dict(zip(rows, model.row_names, strict=True))
+            result.conflict = [_renamed(member, own_columns, own_rows) for member in result.conflict]
         load(result)
 
     with _program.scratch() as folder:
         path = folder / ((re.sub(r"\W", "_", model.name[:40], flags=re.ASCII) or "model") + ".lp")
         write_lp(model, columns, rows, path)
         return solve_file(path, options, folder, rename_and_load)
+
+
+def _renamed(member: str, columns: Mapping[str, str], rows: Mapping[str, str]) -> str:
+    """Give a conflict's member, which is a row or a bound such as "x <= 3", the user's name."""
+    name, space, bound = member.partition(" ")
+    return (columns if bound else rows).get(name, name) + space + bound
 
 
 def _start_values(options: Mapping[str, Any]) -> Mapping[str, float] | None:
@@ -125,11 +135,12 @@ def solve_file(
         raise reply.error()
     if not kept:
         reply.document.pop("output", None)
-    result = Result(reply.document)
+    result = Result(reply.document, conflict=reply.document.get("conflict", []))
     if table is None:
         found = json.loads(answer.read_bytes())
         result.columns, result.rows = found.get("columns", {}), found.get("rows", {})
         result.schedule = found.get("operations")
+        result.conflict = found.get("conflict", result.conflict)  # the status has only the first few
     load(result)
     if reply.interrupted:
         raise Interrupted(result)

@@ -40,3 +40,25 @@ def test_faults_are_raised_with_their_cause() -> None:
     assert isinstance(raised.value.__cause__, KeyError)
     with pytest.raises(espalier.InputError, match="maxEvaluation"):
         espalier.optimize(lambda _: 0, {"x": (0, 1)}, max_evaluation=3)
+
+
+def test_named_outputs_give_a_front_over_several_catalogues() -> None:
+    def frame(design: dict[str, Any]) -> dict[str, Any]:
+        size = design["top.size"] + design["leg.size"]
+        return {"metrics": {"mass": size, "sag": 12 / size + design["leg.size"]}}
+
+    sizes = pd.DataFrame({"size": [1, 2, 3]})
+    goal: dict[str, Any] = {
+        "catalogs": {"top": sizes, "leg": sizes},
+        "objectives": [{"metric": "mass"}, {"metric": "sag"}],
+        "constraints": [{"metric": "sag", "max": 6}],
+    }
+    study = espalier.optimize(frame, **goal)
+    assert sorted((line["metric_mass"], line["metric_sag"]) for line in study.front) == [(3, 5), (4, 4)]
+    again = espalier.optimize(frame, start_from=[pd.DataFrame(study.evaluations)], **goal)
+    assert again.details["imported"] > 0 and again.objective == 3
+
+
+def test_the_input_that_matters_is_named() -> None:
+    study = espalier.optimize(lambda design: (design["x"] - 0.3) ** 2, {"x": (0, 1), "y": (0, 1)}, max_evaluations=30)
+    assert study.importance["x"] > 0.9

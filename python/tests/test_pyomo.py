@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 from math import nan
+from pathlib import Path
 from typing import Any
 
 import pyomo.environ as pyo
@@ -96,3 +97,28 @@ def test_what_is_not_a_linear_model_is_named(addition: Any, message: str) -> Non
     m.added = addition(m)
     with pytest.raises(espalier.InputError, match=message):
         espalier.solve(m)
+
+
+def test_a_conflict_has_the_users_names() -> None:
+    m = shipping()
+    m.least = pyo.Constraint(["a b"], rule=lambda m, _: m.ship["New York", -1] >= 6)
+    m.most.deactivate()
+    result = espalier.solve(m)
+    assert sorted(result.conflict) == ["depot.band", "least[a b]", m.ship["New-York", -1].name + " >= 0"]
+
+
+@pytest.mark.parametrize("solver", ["espalier", "asl"])
+def test_duals_reach_the_suffix(solver: str) -> None:
+    """With the integer held at 3, a unit more of the band ships a unit more to New-York, which gains 1."""
+    m = shipping()
+    m.dual = pyo.Suffix(direction=pyo.Suffix.IMPORT)
+    program = {"executable": os.environ["ESPALIER_SOLVERCORE"], "solver": "solvercore"} if solver == "asl" else {}
+    pyo.SolverFactory(solver, **program).solve(m)
+    assert (m.dual[m.depot.band], m.dual[m.most[1]]) == pytest.approx((1, 0))
+
+
+def test_engine_options_pass_through(tmp_path: Path) -> None:
+    log = tmp_path / "engine.log"
+    result = espalier.solve(shipping(), engine="scip", set={"presolving/maxrounds": 0}, log=log, abs_gap=1e-3)
+    assert result.objective == pytest.approx(21.5) and "SCIP Status" in log.read_text()
+    assert espalier.solve(shipping(), exact=True).details["exact"]

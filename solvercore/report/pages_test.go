@@ -70,7 +70,7 @@ var endingsShown = map[string]struct {
 		with(solved("TimeLimit", `"objective": 540, "bound": 500, "engine": "jobshop"`), ScheduleFile, timetable),
 		[]string{
 			"1 of 2 orders will be late.", "The bottleneck is Saw", "no plan can have less than 500 min", "Bars leave out “WO-”.",
-			"<td>WO-2417 Müller<td>end of Sat 27 Mar<td>Sun 28 Mar 10:00<td>9 h<td>Saw",
+			"<td>WO-2417 Müller<td>9 h<td>Saw<td>end of Sat 27 Mar<td>Sun 28 Mar 10:00",
 			"<td>Saw<td>88%<td>2<td>6 h 10 min<td>50 min", // 420 of its 480 open minutes
 		},
 	},

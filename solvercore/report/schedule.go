@@ -61,7 +61,7 @@ func (p *page) addSchedule() (bool, error) {
 	s.delayed = s.delayedOrders()
 
 	p.Remarks = slices.DeleteFunc(p.Remarks, func(note string) bool { // the chart gives each order's reason
-		return slices.ContainsFunc(s.late, func(job plan.JobEntry) bool { return job.Reason == note })
+		return strings.HasPrefix(note, ScheduleFile) || slices.ContainsFunc(s.late, func(job plan.JobEntry) bool { return job.Reason == note })
 	})
 	p.judgeSchedule(s)
 	p.show("Orders", count(len(s.orders)))
@@ -196,7 +196,7 @@ func (s *schedule) describeProof(r *record) string {
 	aim, amount := "the time until all work ends", s.clock.exactLength
 	switch s.Minimized {
 	case jobshop.Tardiness.String():
-		aim = "the total lateness, weighted by order"
+		aim = "the weighted sum of lateness"
 	case jobshop.LateJobs.String():
 		aim, amount = "the weighted number of late orders", allDigits
 	}
@@ -204,9 +204,9 @@ func (s *schedule) describeProof(r *record) string {
 	if milp.Status(r.Reason) == milp.Optimal {
 		return fmt.Sprintf("This plan is proved best for %s: %s.", aim, reached)
 	}
-	text := fmt.Sprintf("%s, so a better plan may exist. It aims at %s, and has %s", r.ending().words, aim, reached)
+	text := fmt.Sprintf("%s, so a better plan may exist. The aim is to cut %s: this plan has %s", r.ending().words, aim, reached)
 	if bound := r.Report.Bound; bound != nil && *bound > 0 {
-		text += "; no plan can have less than " + amount(*bound)
+		text += ", and no plan can have less than " + amount(*bound)
 	}
 	return text + "."
 }
@@ -221,11 +221,11 @@ func listed[T any](items []T) ([]T, string) {
 
 func (s *schedule) lateSection() section {
 	late, caveat := listed(s.late)
-	g := &grid{Header: []string{"Order", "Due", "Ends", "Late by", "Held up by"}}
+	g := &grid{Header: []string{"Order", "Late by", "Held up by", "Due", "Ends"}}
 	for _, job := range late {
 		queues := s.queues(job)
 		cause := cmp.Or(strings.Join(queues[:min(len(queues), 3)], ", "), "its own work and earliest start")
-		g.add(job.Job, optional(job.Due, s.clock.due), s.clock.at(job.End), s.clock.length(job.Lateness), cause)
+		g.add(job.Job, s.clock.length(job.Lateness), cause, optional(job.Due, s.clock.due), s.clock.at(job.End))
 	}
 	return section{Title: "Late orders", Text: "The costliest come first. Find one in the schedule to see the chain of work that makes it late." + caveat, Table: g}
 }

@@ -1,6 +1,7 @@
 """A job shop as pandas tables."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -45,7 +46,17 @@ def _read_schedule(path: Path, operations: Any) -> Any:
         if heading in operations and heading in schedule:
             known = {str(name): name for name in operations[heading].unique()}
             schedule[heading] = [known.get(name, known.get(name.removeprefix("'"), name)) for name in schedule[heading]]
-    for heading in ("start", "end"):
-        if not pd.api.types.is_numeric_dtype(schedule[heading]):
-            schedule[heading] = pd.to_datetime(schedule[heading])
+    for heading in schedule.columns.intersection(["start", "end", "due"]):
+        schedule[heading] = _times(schedule[heading])
     return schedule
+
+
+def _times(cells: Any) -> Any:
+    """Read numbers or dates, of which some may be missing."""
+    cells = cells.mask(cells == "")
+    with suppress(ValueError):
+        return pd.to_numeric(cells)
+    local = cells.str.replace(r"(?<=:\d\d)[+-]\d\d:\d\d$", "", regex=True)
+    if (local != cells)[cells.notna()].all():  # the table's own dates had offsets
+        return pd.to_datetime(cells, format="ISO8601", utc=True)
+    return pd.to_datetime(local, format="ISO8601")

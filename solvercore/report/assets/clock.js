@@ -20,7 +20,7 @@ function numberClock({ unit }) {
 
 function dateClock({ origin, unitMilliseconds, timeZone }) {
   const minute = 60e3, hour = 60 * minute, day = 24 * hour, monday = 4 * day; // of 5 January 1970
-  const steps = [minute, 5 * minute, 15 * minute, 30 * minute, hour, 3 * hour, 6 * hour, 12 * hour, day, 2 * day, 7 * day, 14 * day];
+  const steps = [minute, 5 * minute, 15 * minute, 30 * minute, hour, 3 * hour, 6 * hour, 12 * hour, day, 2 * day, 3 * day, 7 * day, 14 * day];
   const offsetNames = new Intl.DateTimeFormat("en", { timeZone, timeZoneName: "longOffset" });
   function offset(instant) {
     const [, sign, hours = 0, minutes = 0] = offsetNames.format(instant).match(/GMT(?:([+-])(\d+):(\d+))?/);

@@ -9,13 +9,11 @@ function setupEnd({ start, setup, pauses = [] }) {
   return pauses.reduce((end, [from, until]) => (from < end ? end + until - from : end), start + setup);
 }
 
-function drawBar(operation, text, hue, place) {
-  const { start, end, setup, pauses = [] } = operation, within = placer(start, end - start);
-  const bar = element("div", { className: "bar", operation, style: `${place(start, end)};--hue:${hue}` });
-  if (setup) bar.append(element("i", { className: "setup", style: within(start, setupEnd(operation)) }));
+function fillBar(bar) {
+  const { start, end, setup, pauses = [] } = bar.operation, within = placer(start, end - start);
+  if (setup) bar.append(element("i", { className: "setup", style: within(start, setupEnd(bar.operation)) }));
   bar.append(...pauses.map(pause => element("i", { className: "pause", style: within(...pause) })));
-  bar.append(bar.children.length ? element("span", {}, text) : text);
-  return bar;
+  bar.append(bar.children.length ? element("span", {}, bar.text) : bar.text);
 }
 
 // One path holds all of a machine's closed time, which may be thousands of stretches.
@@ -50,7 +48,8 @@ function drawLanes(plan, by) {
   for (const operation of plan.operations) {
     const job = plan.jobs?.[operation.job], track = lanes[operation[by]].track;
     const text = (byMachine ? job : plan.machines[operation.machine])?.label ?? "";
-    const bar = drawBar(operation, text, 200 + goldenAngle * (byMachine ? operation.job : operation.machine), place);
+    const hue = 200 + goldenAngle * (byMachine ? operation.job : operation.machine);
+    const bar = element("div", { className: "bar", operation, text, style: `${place(operation.start, operation.end)};--hue:${hue}` });
     bar.classList.toggle("late", byMachine && Boolean(job?.late));
     if (byMachine && operation.changeover) {
       track.append(element("i", { className: "setup", style: place(operation.start - operation.changeover, operation.start) }));
@@ -81,6 +80,7 @@ class Gantt {
     this.sheet = element("div", { className: "lanes" });
     this.window.append(this.sheet);
     this.zoom = 1;
+    this.from = 0; // the share of the plan that lies left of the window
     this.found = null; // the orders and machines that are picked out
     this.listen(root);
     this.draw();
@@ -90,7 +90,7 @@ class Gantt {
     this.rows.onchange = () => this.draw();
     this.search.oninput = () => this.pick(this.search.value.trim() ? find(this.plan, this.search.value) : null, true);
     for (const button of root.querySelectorAll("[data-zoom]")) button.onclick = () => this.zoomBy(button.dataset.zoom);
-    this.window.onscroll = () => this.drawTicks();
+    this.window.onscroll = () => this.drawView();
     this.window.onkeydown = event => {
       const factor = { "+": 2, "=": 2, "-": 0.5, 0: 0 }[event.key];
       if (factor !== undefined && !event.ctrlKey && !event.metaKey) this.zoomBy(factor);
@@ -111,15 +111,17 @@ class Gantt {
       this.search.value = subject?.name ?? "";
       this.pick(subject ? [subject] : null, false);
     };
-    addEventListener("resize", () => this.drawTicks());
+    addEventListener("resize", () => isPrinting() || this.scrollTo(this.from, 0));
     addEventListener("restyle", () => {
       this.sheet.style.setProperty("--from", this.from);
-      this.drawTicks();
+      this.sheet.style.setProperty("--zoom", this.zoom);
+      this.drawView();
     });
   }
 
   draw() {
     this.lanes = drawLanes(this.plan, this.rows.value);
+    this.bars = this.lanes.flatMap(lane => [...lane.querySelectorAll(".bar")]);
     this.sheet.classList.toggle("many", this.lanes.length > 100);
     this.sheet.replaceChildren(this.rules, this.ruler, ...this.lanes);
     this.pick(this.found, true);
@@ -129,19 +131,30 @@ class Gantt {
   zoomBy(factor, anchor = 0.5) {
     const maxZoom = 1024, still = this.from + anchor / this.zoom;
     this.zoom = Math.min(Math.max(this.zoom * factor, 1), maxZoom);
-    this.sheet.style.setProperty("--zoom", this.zoom);
+    this.sheet.style.width = `calc(var(--names) + ${this.zoom} * (100cqw - var(--names)))`;
     this.scrollTo(still, anchor);
+  }
+
+  // label fills in the bars that are in view and have room, since text in all of a large plan's bars makes it slow.
+  label(width) {
+    const { span } = this.plan, least = (8 * span) / width, from = span * this.from, until = from + span / this.zoom;
+    for (const bar of this.bars) {
+      const { start, end } = bar.operation, wanted = end - start >= least && from <= end && start <= until;
+      if (wanted && !bar.hasChildNodes()) fillBar(bar);
+      if (!wanted && bar.hasChildNodes()) bar.replaceChildren();
+    }
   }
 
   scrollTo(share, anchor) {
     this.window.scrollLeft = (share - anchor / this.zoom) * this.ruler.track.offsetWidth;
-    this.drawTicks();
+    this.drawView();
   }
 
-  drawTicks() {
+  drawView() {
     const { span, now } = this.plan, place = placer(0, span), width = this.ruler.track.offsetWidth, tickWidth = 80;
     if (width === 0) return; // the page is hidden
     if (!isPrinting()) this.from = this.window.scrollLeft / width;
+    this.label(width);
     const count = Math.max(2, (isPrinting() ? 0.8 * paperWidth : width / this.zoom) / tickWidth);
     const ticks = this.clock.ticks(span * this.from, span * (this.from + 1 / this.zoom), count);
     this.ruler.track.replaceChildren(...ticks.map(({ time, text }) => element("span", { style: `left:${(100 * time) / span}%` }, text)));
@@ -166,7 +179,7 @@ class Gantt {
     }
     matches.sort((a, b) => a.start - b.start);
     if (narrow && matches.length > 0) this.scrollTo(matches[0].start / this.plan.span, 0.1);
-    this.drawTicks();
+    this.drawView();
     this.describe(matches);
   }
 
