@@ -72,7 +72,7 @@ func TestTheManualsCommandsRun(t *testing.T) {
 	needSCIP(t)
 	for _, page := range pages() {
 		commands := find(page, `(?m)^(?: {4})?(?:bin/)?solvercore ([a-z]+[^#\n]*)`)
-		if len(commands) == 0 {
+		if len(commands) == 0 || page == "docs/nightly.md" { // python/tests runs that one
 			continue
 		}
 		t.Run(page, func(t *testing.T) {

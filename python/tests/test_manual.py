@@ -1,4 +1,7 @@
+import os
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -15,3 +18,18 @@ EXAMPLES = re.findall(r"(?s)```python\n(import .*?)```", (ROOT / "docs" / "pytho
 def test_the_manuals_examples(example: str, printed: str, capsys: pytest.CaptureFixture[str]) -> None:
     exec(example, {})  # noqa: S102
     assert re.search(printed, capsys.readouterr().out)
+
+
+def test_the_nightly_walk_through(tmp_path: Path) -> None:
+    """Runs the page's commands in order. Where it shows what one prints, that must be so."""
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    programs = {"python": sys.executable, "solvercore": os.environ["ESPALIER_SOLVERCORE"]}
+    steps = re.findall(r"(?s)```sh\n(.*?)```\n(?:\n    ([^\n]*))?", (ROOT / "docs" / "nightly.md").read_text())
+    for commands, shown in steps:
+        for command in commands.replace("--budget 1m", "--budget 5s").splitlines():
+            program, *arguments = command.split()
+            ran = subprocess.run([programs[program], *arguments], capture_output=True, text=True, check=False)
+            assert ran.returncode == 0, ran.stderr
+            assert shown in ran.stdout
+    page = (tmp_path / "nights.html").read_text()
+    assert "Solve: deliveries-2027-01-*" in page and "policy changed" in page

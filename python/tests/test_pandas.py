@@ -66,4 +66,4 @@ def test_a_plan_has_dates_and_side_tables(zone: str | None) -> None:
 
 def test_an_impossible_deadline_is_named() -> None:
     result = espalier.solve(pd.DataFrame({"job": ["a"], "machine": ["saw"], "duration": [5], "deadline": [4]}))
-    assert (result.status, result.schedule) == ("Infeasible", None) and "deadline" in result.conflict[0]
+    assert (result.status, result.schedule) == ("Infeasible", None) and result.conflict == ['job "a" must end by 4']
