@@ -18,7 +18,7 @@ function numberClock({ unit }) {
   };
 }
 
-function dateClock({ origin, unitMilliseconds, timeZone }) {
+function dateClock({ span, origin, unitMilliseconds, timeZone }) {
   const minute = 60e3, hour = 60 * minute, day = 24 * hour, monday = 4 * day; // of 5 January 1970
   const steps = [minute, 5 * minute, 15 * minute, 30 * minute, hour, 3 * hour, 6 * hour, 12 * hour, day, 2 * day, 3 * day, 7 * day, 14 * day];
   const offsetNames = new Intl.DateTimeFormat("en", { timeZone, timeZoneName: "longOffset" });
@@ -38,7 +38,7 @@ function dateClock({ origin, unitMilliseconds, timeZone }) {
   const clockOf = wall => new Date(wall).toISOString().slice(11, 16);
 
   return {
-    label: dayOf(toWall(0)).slice(-4).trim() + " " + new Date(toWall(0)).getUTCFullYear(),
+    label: [...new Set([0, span].map(time => new Date(toWall(time)).getUTCFullYear()))].join(" to "),
     format: time => `${dayOf(toWall(time))} ${clockOf(toWall(time))}`,
     ticks(from, until, count) {
       const least = ((until - from) * unitMilliseconds) / count;
