@@ -3,6 +3,8 @@ package report
 import (
 	"fmt"
 	"strconv"
+
+	"github.com/espalier-ops/espalier/solvercore/evaluate"
 )
 
 // addFront draws the first objective against each of the others. It reports false if the result has no front.
@@ -19,7 +21,7 @@ func (p *page) addFront(all *digest, study Study) (bool, error) {
 		Text:  fmt.Sprintf("No feasible design beats one of these %d in every objective. The table has an even sample, and %s has them all.", len(members), FrontFile),
 	}
 	for k := 1; k < len(objectives); k++ {
-		c := newChart(all.outputLabel(objectives[0].Metric), all.outputLabel(objectives[k].Metric))
+		c := newChart(all.axisLabel(objectives[0]), all.axisLabel(objectives[k]))
 		c.add("other feasible designs", dots, grey, all.feasiblePoints(k))
 		c.add("front", dots, orange, front.feasiblePoints(k))
 		s.Charts = append(s.Charts, drawn(c)...)
@@ -31,6 +33,13 @@ func (p *page) addFront(all *digest, study Study) (bool, error) {
 	s.Table = front.designs(shown)
 	p.add(s)
 	return true, nil
+}
+
+func (d *digest) axisLabel(objective evaluate.Objective) string {
+	if objective.Maximize {
+		return d.outputLabel(objective.Metric) + ", higher is better"
+	}
+	return d.outputLabel(objective.Metric) + ", lower is better"
 }
 
 // feasiblePoints pairs the first objective with another, for some of the feasible designs.

@@ -161,11 +161,15 @@ func (p *page) addHypervolume(search Search) {
 	if len(search.Convergence) == 0 {
 		return
 	}
+	var corner []string
+	for k, objective := range search.Goal.Objectives[:min(len(search.Goal.Objectives), len(search.Reference))] {
+		corner = append(corner, objective.Metric+" "+number(search.Reference[k]))
+	}
 	c := newChart("evaluation", "hypervolume").over(countScale)
 	c.add("", steps, orange, improvements(search.Convergence))
 	p.add(section{
 		Title: "Convergence", Charts: drawn(c),
-		Text: fmt.Sprintf("The hypervolume is the volume that the front covers, measured from %.6g. It levels off as the front settles.", search.Reference),
+		Text: fmt.Sprintf("The hypervolume is the volume that the front covers, measured from %s. It levels off as the front settles.", strings.Join(corner, " and ")),
 	})
 }
 

@@ -99,6 +99,14 @@ canvas.onpointermove = event => {
   pitch += event.movementY / 150;
   draw();
 };
+canvas.onkeydown = event => {
+  const turn = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] }[event.key];
+  if (!turn) return;
+  event.preventDefault();
+  yaw += turn[0] / 10;
+  pitch += turn[1] / 10;
+  draw();
+};
 setPlaying(!matchMedia("(prefers-reduced-motion: reduce)").matches);
 draw();
 requestAnimationFrame(advance);
