@@ -115,6 +115,18 @@ func TestAFolderOfResultsGivesATrendOrAnIndex(t *testing.T) {
 	}
 }
 
+func TestAFoldersModelsBelongToItsJob(t *testing.T) {
+	s := newSession(t)
+	s.write("a.csv", "job,machine,duration\na,saw,31\n")
+	s.write("b.csv", "job,machine,duration\na,saw,32\n")
+	s.run(wire.ExitDone, "solve", "a.csv", "b.csv")
+	s.run(wire.ExitDone, "report", "results", "--out", "page.html")
+	page := html.UnescapeString(string(must(os.ReadFile(filepath.Join(s.folder, "page.html")))))
+	if !strings.Contains(page, "2 of 2 models") || !strings.Contains(page, "This job's runs") || strings.Count(page, ">b.csv<") != 2 {
+		t.Errorf("want the folder's page, with each model in its table and in its trend: %s", page[strings.Index(page, "<main>"):][:3000])
+	}
+}
+
 func TestAReportOfNoResultOrADamagedOneIsRefused(t *testing.T) {
 	s := newSession(t)
 	for record, want := range map[string]string{

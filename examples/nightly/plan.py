@@ -57,9 +57,12 @@ def plan(night: date, closed: list[str], policy: str | None) -> None:
     )
     if result.has_solution:
         depots = [d for d in DEPOTS if model.open[d].value > 0.5]
-        print(night, result.status, f"cost {result.objective:.0f}, open:", *depots)
+        print(night, f"cost {result.objective:.0f}, open:", *depots)
     else:
-        print(night, result.status, *result.conflict)
+        rows = [
+            name for name in result.conflict if "=" not in name
+        ]  # the rest are bounds
+        print(night, result.status, *rows)
 
 
 if __name__ == "__main__":

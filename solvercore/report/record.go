@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"io"
 	"path"
 	"time"
@@ -84,7 +85,11 @@ var endings = map[string]ending{
 
 func (r *record) ending() ending {
 	e, known := endings[r.Reason]
-	switch {
+	switch models := r.Report.Models; {
+	case models != nil && models.Failed > 0:
+		return ending{bad, fmt.Sprintf("%s of %s failed", count(models.Failed), counted(models.Total, "model"))}
+	case models != nil && r.ExitCode == 0:
+		return ending{fair, "Every model has an answer"}
 	case !known && r.ExitCode == 0:
 		return ending{fair, "Finished"}
 	case !known:

@@ -133,29 +133,39 @@ func (s *schedule) closedTimes() map[string][][2]float64 {
 	return closed
 }
 
-// queues lists the machines and operators for which a late order's critical chain waited, those with most waits first.
+// queues lists the machines and operators for which a late order's critical chain waited, the longest wait first.
 func (s *schedule) queues(job plan.JobEntry) []string {
-	waits := map[string]int{}
+	waits := map[string]float64{}
 	for _, index := range job.Chain {
-		if index < 0 || index >= len(s.Operations) || s.Operations[index].WaitedFor == nil {
+		entry := s.operation(&index)
+		if entry.WaitedFor == nil {
 			continue
 		}
-		switch entry := s.Operations[index]; entry.WaitedFor.Cause {
+		ahead := s.operation(entry.WaitedFor.Operation)
+		switch work := ahead.End - ahead.Start - lengthFrom(ahead.Start, ahead.Pauses); entry.WaitedFor.Cause {
 		case jobshop.ByMachine:
-			waits[entry.Machine]++
+			waits[entry.Machine] += work + entry.Changeover
 		case jobshop.ByOperator:
-			waits[entry.WaitedFor.Operator]++
+			waits[entry.WaitedFor.Operator] += work
 		default:
 		}
 	}
-	return mostFirst(waits)
+	return greatestFirst(waits)
 }
 
-func mostFirst(counts map[string]int) []string {
-	return slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(cmp.Compare(counts[b], counts[a]), cmp.Compare(a, b)) })
+// operation is empty for an index that names none.
+func (s *schedule) operation(index *int) plan.Entry {
+	if index == nil || *index < 0 || *index >= len(s.Operations) {
+		return plan.Entry{}
+	}
+	return s.Operations[*index]
 }
 
-// delayedOrders counts, for each machine and operator, the late orders whose critical chain waited for it more than for any other.
+func greatestFirst[N int | float64](amounts map[string]N) []string {
+	return slices.SortedFunc(maps.Keys(amounts), func(a, b string) int { return cmp.Or(cmp.Compare(amounts[b], amounts[a]), cmp.Compare(a, b)) })
+}
+
+// delayedOrders counts, for each machine and operator, the late orders whose critical chain waited longer for it than for any other.
 func (s *schedule) delayedOrders() map[string]int {
 	delayed := map[string]int{}
 	for _, job := range s.late {
@@ -185,8 +195,8 @@ func (p *page) judgeSchedule(s *schedule) {
 func (s *schedule) describeBottleneck() string {
 	busiest := slices.MaxFunc(s.machines, func(a, b machineLoad) int { return cmp.Compare(a.busy, b.busy) })
 	text := fmt.Sprintf("The busiest machine is %s, in use for %.0f%% of its open time.", busiest.name, 100*busiest.busy)
-	if worst := mostFirst(s.delayed); len(worst) > 0 {
-		text = fmt.Sprintf("The bottleneck is %s: %s waited for that most. %s", worst[0], counted(s.delayed[worst[0]], "late order"), text)
+	if worst := greatestFirst(s.delayed); len(worst) > 0 {
+		text = fmt.Sprintf("The bottleneck is %s, the longest wait of %s. %s", worst[0], counted(s.delayed[worst[0]], "late order"), text)
 	}
 	return text
 }

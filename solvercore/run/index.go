@@ -91,7 +91,7 @@ func readRuns(ctx context.Context, root *store.Dir, names []string) (runs []repo
 		group.Go(func() error {
 			record, err := root.Read(ctx, path.Join(folder, report.RecordFile))
 			if err == nil {
-				runs[i], faults[i] = readRun(record, folder)
+				runs[i], faults[i] = readRun(record, root.URI(), folder)
 			}
 			return err
 		})
@@ -110,7 +110,7 @@ func readRuns(ctx context.Context, root *store.Dir, names []string) (runs []repo
 	return runs, notes, nil
 }
 
-func readRun(record []byte, folder string) (report.Run, error) {
+func readRun(record []byte, root, folder string) (report.Run, error) {
 	run, err := report.ReadRun(bytes.NewReader(record))
 	if err != nil {
 		return report.Run{}, fmt.Errorf("%s: %w", folder, err)
@@ -119,11 +119,21 @@ func readRun(record []byte, folder string) (report.Run, error) {
 	if run.Finished.IsZero() {
 		run.Finished = results.Began(folder)
 	}
-	// A job's own results lie under their run's hash, and those of a folder's models under models/NAME.
-	if parent := path.Dir(folder); path.Base(parent) != run.RunHash {
-		_, run.Model, _ = strings.Cut("/"+parent, "/models/")
+	if job, model, isModel := modelOf(path.Join(root, folder)); isModel {
+		run.Name, run.Model = job, model
 	}
 	return run, nil
+}
+
+// modelOf recognises the result of one model of a folder, which lies in solvejob/JOB/models/MODEL/TIME.
+func modelOf(folder string) (job, model string, isModel bool) {
+	steps := strings.Split(path.Dir(folder), "/")
+	for at := len(steps) - 4; at >= 0; at-- {
+		if steps[at] == "solvejob" && steps[at+2] == "models" {
+			return steps[at+1], path.Join(steps[at+3:]...), true
+		}
+	}
+	return "", "", false
 }
 
 // linkRuns leads each run that has a page to it. The names are those of all the files in the root, sorted.

@@ -28,8 +28,13 @@ func Document(t *testing.T, file string) string {
 	cmd := exec.CommandContext(t.Context(), browser, append(args, "file://"+file)...)
 	cmd.Stderr = &log
 	document, err := cmd.Output()
-	if err != nil || strings.Contains(log.String(), ":CONSOLE") {
-		t.Fatalf("the browser failed or complained: %v\n%s", err, &log)
+	if err != nil {
+		t.Fatalf("the browser failed: %v\n%s", err, &log)
+	}
+	for line := range strings.Lines(log.String()) {
+		if strings.Contains(line, ":CONSOLE") {
+			t.Error(line)
+		}
 	}
 	return string(document)
 }

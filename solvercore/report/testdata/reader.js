@@ -33,7 +33,9 @@ function checkGantt(gantt) {
   if (name !== "plan") return;
 
   press(window, "+");
+  dispatchEvent(new Event("restyle")); // paper takes over the zoom
   check(Math.abs(bar.getBoundingClientRect().width - 2 * width) < 2, "zooming does not double a bar");
+  checkLayout();
   press(window, "0");
   type("2417 muller");
   const listed = gantt.querySelector(".found").textContent;
