@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -25,9 +26,6 @@ type trainingStatus struct {
 	Accuracy, SpeedUp *float64
 }
 
-// baseline is what a policy is timed against.
-const baseline = "SCIP's default"
-
 func (p *page) addTraining() error {
 	var details struct {
 		learn.Report
@@ -43,6 +41,7 @@ func (p *page) addTraining() error {
 		return nil
 	}
 	report := &details.Report
+	report.Baseline = cmp.Or(report.Baseline, "SCIP's default") // the first release had no other
 	p.judgePolicy(report)
 	p.show("Engine", engineName(report.Engine))
 	p.show("Trained in", optional(p.Report.Seconds, duration))
@@ -59,8 +58,10 @@ func (p *page) addTraining() error {
 func ratio(value float64) string { return fmt.Sprintf("%.2f×", value) }
 
 func (p *page) judgePolicy(report *learn.Report) {
-	speedUp := report.SpeedUp
+	speedUp, baseline := report.SpeedUp, report.Baseline
 	switch {
+	case p.Reason == "JobShop":
+		p.Verdict = verdict{Tone: fair, Headline: "No policy is needed: these models are job shops, which have an engine of their own."}
 	case report.InServiceStays:
 		p.Verdict = verdict{Tone: fair, Headline: "Keep the policy in service: the new one was not shown to be faster."}
 	case len(report.Parts) == 0:
@@ -133,6 +134,7 @@ func describeRun(run *trial.Run) string {
 
 func (p *page) addTrials(report *learn.Report) {
 	const resolution = 1e-3
+	baseline := report.Baseline
 	var finished, unfinished []point
 	var compared string
 	g := &grid{}

@@ -17,6 +17,8 @@ type Report struct {
 	Engine  string          `json:"engine,omitempty"`
 	Parts   []string        `json:"parts,omitempty"`
 	SpeedUp *policy.SpeedUp `json:"speedUp,omitempty"`
+	// Baseline names the untrained solve that speed-ups are measured against.
+	Baseline string `json:"baseline,omitempty"`
 	// Contents says what each of the policy's parts holds.
 	Contents map[string]string `json:"contents,omitempty"`
 	// Gains holds each part's measured speed-up over the parts before it, whether or not it was kept.

@@ -30,7 +30,8 @@ func conclude(j *judge, report *learn.Report) *policy.Policy {
 			sentences = append(sentences, droppedSentence(kind, report.Gains))
 		}
 	}
-	sentences = append(sentences, keptSentence(report, j.baseline()))
+	report.Baseline = j.baseline()
+	sentences = append(sentences, keptSentence(report, report.Baseline))
 	if caveat := unfinishedSentence(j.trials); caveat != "" {
 		sentences = append(sentences, caveat)
 	}
