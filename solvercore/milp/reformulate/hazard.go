@@ -110,14 +110,26 @@ func nearTieHazard(model *milp.Model) error {
 	return nil
 }
 
-// smallValueHazard finds a continuous column that is measured in far too large a unit.
+// smallValueHazard finds a continuous column that is measured in far too large a unit: it matters at tiny values,
+// and none of its bounds and rows speaks of an ordinary one.
 func smallValueHazard(model *milp.Model) error {
-	weights := make([]float64, len(model.Columns))
-	for k, j := range model.Index {
-		weights[j] = max(weights[j], math.Abs(model.Value[k]))
+	isOrdinary := func(value float64) bool { return 1 <= value && value < maxReach }
+	weights, ordinary := make([]float64, len(model.Columns)), make([]bool, len(model.Columns))
+	for i, row := range model.Rows {
+		side := smallestSize(row.Lower, row.Upper)
+		columns, values := model.Terms(i)
+		for k, j := range columns {
+			size := math.Abs(values[k])
+			weights[j] = max(weights[j], size)
+			ordinary[j] = ordinary[j] || isOrdinary(side/size)
+		}
 	}
 	for j, value := range smallestValues(model) {
-		if column := model.Columns[j]; value < minValue && max(weights[j], math.Abs(column.Cost)) >= largeWeight && !isFixed(column) {
+		column := model.Columns[j]
+		if ordinary[j] || isOrdinary(reach(column)) || isFixed(column) {
+			continue
+		}
+		if value < minValue && max(weights[j], math.Abs(column.Cost)) >= largeWeight {
 			return fmt.Errorf("column %q matters at values as small as %.3g", model.ColumnName(j), value)
 		}
 	}
