@@ -157,11 +157,10 @@ func trend(title string, runs []Run) section {
 
 func trendChart(runs []Run, label string, factor float64, figure func(*Run) *float64) *chart {
 	var finished, cutShort, changes []point
+	// A run that failed before it solved anything says nothing of the policy.
+	runs = slices.DeleteFunc(slices.Clone(runs), func(r Run) bool { return r.Finished.IsZero() || r.Kind == "SolveJob" && r.Report.Seconds == nil })
 	for i := range runs {
 		run, value := &runs[i], figure(&runs[i])
-		if run.Finished.IsZero() {
-			continue
-		}
 		at := point{x: float64(run.Finished.Unix())}
 		if name := run.Report.Policy.name(); i > 0 && name != runs[i-1].Report.Policy.name() {
 			changes = append(changes, point{x: at.x, note: fmt.Sprintf("to %s, on %s", cmp.Or(name, "none"), moment(run.Finished))})
