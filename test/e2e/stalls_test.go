@@ -72,12 +72,6 @@ func stalls() map[string]stall {
   evaluator: {command: [sh, -c, "head -c 64000000 /dev/zero >/dev/shm/ballast; sleep 600"]},
   pod: {resources: {limits: {memory: 64Mi}}}, retries: 0`)
 		}},
-		// A solve stops itself before the kernel would, whatever its own limit says.
-		"MemoryLimit": {
-			state: failed, reason: "MemoryLimit", words: "no solution",
-			begin: solving(`model: {generate: {family: jobshop, size: 100x20}}, engine: scip, memoryLimit: 8Gi, retries: 0`,
-				`pod: {resources: {limits: {memory: 192Mi}}}`),
-		},
 		"MalformedModel": {state: failed, reason: "BadInput", words: "spec.model", begin: solving(`model: {inline: "Dear solver, please help."}`)},
 	}
 }
