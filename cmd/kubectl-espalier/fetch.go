@@ -8,9 +8,13 @@ import (
 	"path/filepath"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/espalier-ops/espalier/solvercore/store"
 )
+
+// parallelCopies hides a store's latency when a folder has many models.
+const parallelCopies = 8
 
 func newFetch(c *cluster) *cobra.Command {
 	var run string
@@ -26,14 +30,14 @@ A solve that has not finished gives its best solution so far, or on a schedule i
 			if err != nil {
 				return err
 			}
-			return errors.Join(res.save(cmd.Context(), args[1], cmd.OutOrStdout()), res.close())
+			return errors.Join(c.saveWithModels(cmd.Context(), res, args[1], cmd.OutOrStdout()), res.close())
 		},
 	}
 	addRunFlag(cmd, &run)
 	return cmd
 }
 
-// save writes each file whole or not at all, and lists those that it wrote.
+// save writes each file whole or not at all, and then lists them.
 func (res *result) save(ctx context.Context, dir string, list io.Writer) error {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
@@ -44,13 +48,20 @@ func (res *result) save(ctx context.Context, dir string, list io.Writer) error {
 		return err
 	}
 	defer target.Close()
+	var copies errgroup.Group
+	copies.SetLimit(parallelCopies)
 	for _, file := range res.files {
-		if !filepath.IsLocal(file.Name) {
-			return fmt.Errorf("%q is not a plain file name", file.Name)
-		}
-		if err := target.Stream(ctx, file.Name, func(to io.Writer) error { return res.copyChecked(file, to) }); err != nil {
-			return err
-		}
+		copies.Go(func() error {
+			if !filepath.IsLocal(file.Name) {
+				return fmt.Errorf("%q is not a plain file name", file.Name)
+			}
+			return target.Stream(ctx, file.Name, func(to io.Writer) error { return res.copyChecked(file, to) })
+		})
+	}
+	if err := copies.Wait(); err != nil {
+		return err
+	}
+	for _, file := range res.files {
 		fmt.Fprintln(list, filepath.Join(dir, file.Name))
 	}
 	return nil

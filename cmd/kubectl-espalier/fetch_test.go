@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -26,6 +27,7 @@ import (
 type fakeCluster struct {
 	cluster
 	answers map[string]string
+	mutex   sync.Mutex
 	verbs   []string
 	said    strings.Builder
 }
@@ -34,7 +36,9 @@ func newFakeCluster(answers map[string]string) *fakeCluster {
 	f := &fakeCluster{answers: answers}
 	f.notices = &f.said
 	f.kubectl = func(_ context.Context, in io.Reader, out io.Writer, args ...string) error {
+		f.mutex.Lock()
 		f.verbs = append(f.verbs, args[0])
+		f.mutex.Unlock()
 		if args[0] == "create" {
 			_, err := io.Copy(out, in)
 			return err
@@ -113,6 +117,23 @@ func TestFetch(t *testing.T) {
 			if got := strings.Join(f.verbs, " "); got != test.verbs {
 				t.Errorf("kubectl ran %q, want %q", got, test.verbs)
 			}
+		})
+	}
+}
+
+func TestFetchFollowsAFoldersTable(t *testing.T) {
+	for name, test := range map[string]struct{ folder, stored, want string }{
+		"whole":    {"models/7", "x 1", "x 1"},
+		"damaged":  {"models/7", "x 0", "does not match"},
+		"escaping": {"../other", "x 1", "outside the result"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			table := `{"models":[{"name":"bad.lp"},{"name":"north/monday.lp","folder":"` + test.folder + `",` + files("x 1") + `}]}`
+			newFakeCluster(map[string]string{
+				"solvejob.espalier.dev/week":        solveJob(`"folder":"pvc://data/week","artifacts":{"uri":"pvc://data/week/1","files":[{"name":"models.json"}]}`),
+				"/claim/week/1/models.json":         table,
+				"/claim/week/models/7/solution.sol": test.stored,
+			}).wantFetch(t, "solvejob/week", "models/north/monday.lp/solution.sol", test.want)
 		})
 	}
 }

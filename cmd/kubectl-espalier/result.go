@@ -20,6 +20,8 @@ import (
 type result struct {
 	*folder
 	files []v1alpha1.Artifact
+	// resource is nil for an unfinished solve's best solution.
+	resource v1alpha1.Resource
 	// notice is set if these are not the final files of the present run.
 	notice string
 	// report has the figures of an unfinished solve's best solution.
@@ -59,7 +61,7 @@ func (c *cluster) openArtifacts(ctx context.Context, r v1alpha1.Resource, artifa
 	if err != nil {
 		return nil, err
 	}
-	return &result{folder: from, files: artifacts.Files, notice: notice}, nil
+	return &result{folder: from, files: artifacts.Files, resource: r, notice: notice}, nil
 }
 
 var errNoResult = errors.New("has no result")

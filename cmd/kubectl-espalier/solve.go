@@ -20,6 +20,7 @@ import (
 	"github.com/espalier-ops/espalier/cmd/internal/cli"
 	"github.com/espalier-ops/espalier/controllers/children"
 	"github.com/espalier-ops/espalier/controllers/diagnose"
+	"github.com/espalier-ops/espalier/internal/redact"
 	"github.com/espalier-ops/espalier/solvercore/input"
 )
 
@@ -66,6 +67,9 @@ FILE is a path, or an address that a pod can read. Ctrl-C suspends the run and f
 func (f *solveFlags) complete(model string) error {
 	if err := f.Complete(model); err != nil {
 		return err
+	}
+	if f.solution != "" && strings.HasSuffix(redact.Addresses(model), "/") {
+		return input.Errorf("--solution is for one model; kubectl espalier fetch gives the solutions of a folder")
 	}
 	job, spec := &f.Job, &f.Job.Spec
 	job.SetGroupVersionKind(v1alpha1.GroupVersion.WithKind(job.KindName()))

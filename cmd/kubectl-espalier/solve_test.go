@@ -40,6 +40,7 @@ func TestWaitReturnsOnEitherEnding(t *testing.T) {
 	}{
 		"success":           {watchEvents(state("Running", "Running", ""), state("Succeeded", "Optimal", "")), 0},
 		"bad input":         {watchEvents(outdated, state("Failed", "BadInput", `,"attempt":{"exitCode":2}`)), 2},
+		"one bad model":     {watchEvents(state("Succeeded", "SomeFailed", `,"models":{"failures":[{"exitCode":2}]}`)), 2},
 		"no solution":       {watchEvents(state("Failed", "TimeLimit", `,"attempt":{"exitCode":3}`)), 3},
 		"bad settings":      {watchEvents(state("Failed", "InvalidSchedule", "")), 2},
 		"no retries left":   {watchEvents(state("Failed", "OutOfMemory", "")), 1},
@@ -175,6 +176,7 @@ func TestSolveRefusesBeforeItLeavesAnything(t *testing.T) {
 	}{
 		"no such file":      {[]string{"absent.lp"}, ""},
 		"is a folder":       {[]string{filepath.Dir(large)}, ""},
+		"for one model":     {[]string{"s3://plans/incoming/", "--solution=plan.sol"}, ""},
 		"--gap":             {[]string{large, "--gap=5"}, ""},
 		"--spec":            {[]string{large, "--spec={deadlin: 1h}"}, ""},
 		"overwritten":       {[]string{large, "--solution", large}, ""},

@@ -58,7 +58,9 @@ func finished(r v1alpha1.Resource) bool { return r.RunStatus().State.Finished() 
 // exitCode is what solvercore would have ended a finished run with.
 func exitCode(r v1alpha1.Resource) int {
 	status := r.RunStatus()
-	if status.State == v1alpha1.StateSucceeded {
+	if solve, isSolve := r.(*v1alpha1.SolveJob); isSolve && status.State == v1alpha1.StateSucceeded {
+		return solve.Status.Models.ExitCode()
+	} else if status.State == v1alpha1.StateSucceeded {
 		return wire.ExitDone
 	}
 	switch diagnose.CauseOf(r).Reason {
