@@ -27,7 +27,7 @@ echo "Solving $unseen auctions that the training has not seen, on one thread, fo
 for model in unseen/*; do
   basename "$model"
   solve "$model" "SCIP's default"
-  solve "$model" "SCIP with the policy" --policy policy.safetensors
+  solve "$model" "with the policy" --policy policy.safetensors
 done
 
 echo

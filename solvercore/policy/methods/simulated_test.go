@@ -197,6 +197,14 @@ func TestWhereNothingFinishesTheGapDecidesAndTheSummarySaysSo(t *testing.T) {
 	}
 }
 
+func TestAShortBudgetStillTriesWhatWasLearned(t *testing.T) {
+	s := simulate(t, time.Hour, effects{"highs": 0.3, start.Name: -1.5}, 1)
+	s.options.Budget = 30 * time.Second
+	if p, report := s.run(t); !slices.Contains(p.Kinds(), start.Name) {
+		t.Error(report.Summary)
+	}
+}
+
 func TestSolvingWithNoLPGetsAFairRunThoughItsGapCannotShowItsWorth(t *testing.T) {
 	for seed := range uint64(seeds) {
 		e := effects{"lp/solvefreq=-1": -3}

@@ -2,7 +2,6 @@ package tune
 
 import (
 	"maps"
-	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -39,6 +38,8 @@ type Search struct {
 	Running [][]factor.Choice
 	// Ceiling is the most seconds that any run gets, and RaceSeconds about how long a race should take.
 	Ceiling, RaceSeconds float64
+	// Last says that no search follows this one. What has been learned then comes before any portfolio race that is left.
+	Last bool
 }
 
 // Plan is a race to be run.
@@ -55,7 +56,7 @@ type Plan struct {
 // Next plans a race, given the posterior of those so far.
 func (s Search) Next(posterior *Posterior, source rand.Source) Plan {
 	begun := len(s.Races) + len(s.Running)
-	if begun < portfolioRaces && len(s.Portfolio) > 1 {
+	if (begun == 0 || begun < portfolioRaces && !s.Last) && len(s.Portfolio) > 1 {
 		// If no run finishes there may be time for only a few, so the races begin at different places.
 		from := begun * len(s.Portfolio) / 4
 		limit := min(max(portfolioShare*s.Ceiling, minPortfolioSeconds), s.Ceiling)
@@ -78,11 +79,11 @@ func (s Search) Limit() float64 {
 	for _, race := range s.Races {
 		if race.Timed() {
 			timed++
-		} else if race.Limit >= censoredShare*s.Ceiling {
+		} else if s.isFull(race) {
 			long++
 		}
 	}
-	if long >= minRacesToTell && long > 2*timed {
+	if (long >= minRacesToTell || s.Last) && long > 2*timed {
 		return censoredShare * s.Ceiling
 	}
 	return s.Ceiling
@@ -119,7 +120,7 @@ func (s Search) candidates(posterior *Posterior, count int, cheap bool, source r
 	}
 	// The engine matters most, and the portfolio's short runs can misjudge it.
 	for _, engine := range s.Space[0].Levels {
-		if s.fullRaces(engine.Name) < minEngineRaces {
+		if had := s.fullRaces(engine.Name); had == 0 || had < minEngineRaces && !s.Last {
 			add(posterior.Best(s.Space.Under(engine.Name)))
 		}
 	}
@@ -167,7 +168,7 @@ func (s Search) hadItsChance(choice factor.Choice) bool {
 }
 
 func (s Search) isFull(race Race) bool {
-	return race.Timed() || race.Limit >= s.Ceiling || race.Limit > math.Max(portfolioShare*s.Ceiling, minPortfolioSeconds)
+	return race.Timed() || race.Limit >= shortShare*s.Ceiling
 }
 
 // fullRaces counts those in which an engine has run.

@@ -32,14 +32,15 @@ const (
 	fewNearest = "relaxation and 3 nearest"
 )
 
+// variants get their first runs in this order, so those that do the most come first.
 var variants = []variant{
-	{"reuse", -0.05, Recipe{}},
-	{"fix the unanimous", 0, Recipe{Agreement: 1}},
-	{"fix the usual", 0, Recipe{Agreement: 0.8}},
 	{improving, 0, Recipe{Improve: true}},
-	{"relaxation", 0.1, Recipe{Relax: true}},
 	{fewNearest, 0, Recipe{Relax: true, Nearest: 3}},
+	{"fix the usual", 0, Recipe{Agreement: 0.8}},
+	{"fix the unanimous", 0, Recipe{Agreement: 1}},
+	{"reuse", -0.05, Recipe{}},
 	{"relaxation and 8 nearest", 0.05, Recipe{Relax: true, Nearest: 8}},
+	{"relaxation", 0.1, Recipe{Relax: true}},
 }
 
 type learner struct {
