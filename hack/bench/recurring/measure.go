@@ -213,9 +213,13 @@ func (f family) duel(ctx context.Context, rival, ours bench.Named, tasks []bench
 		if contradicts(mine, theirs, task) || contradicts(theirs, mine, task) {
 			return d, fmt.Errorf("%s: %s gives %+v, and %s %+v", task.Path, ours.Name, mine.Progress, rival.Name, theirs.Progress)
 		}
-		bench.Row(filepath.Base(task.Path), 100*task.Gap, seconds(theirs), seconds(mine), mine.Finished)
+		ourTime := seconds(mine)
+		if !mine.Finished { // on a busy machine it may have had less processor time than the rival
+			ourTime = max(ourTime, seconds(theirs))
+		}
+		bench.Row(filepath.Base(task.Path), 100*task.Gap, seconds(theirs), ourTime, mine.Finished)
 		theirTimes = append(theirTimes, seconds(theirs))
-		ourTimes = append(ourTimes, seconds(mine))
+		ourTimes = append(ourTimes, ourTime)
 	}
 	d.theirs, d.ours = bench.GeometricMean(theirTimes), bench.GeometricMean(ourTimes)
 	return d, nil
