@@ -127,7 +127,7 @@ func (f family) presets() (presets []bench.Named, err error) {
 		for k, entry := range tuning.Portfolio {
 			add(fmt.Sprint(engine.Title(), " portfolio ", k+1), engine, settings.Part(factor.Choice(entry).Params(tuning.Factors...)))
 		}
-		add(engine.Title()+" from the relaxation", engine, &start.Part{Recipe: start.Recipe{Relax: true}})
+		add(engine.Title()+" from the relaxation", engine, &start.Part{Recipe: start.Recipe{Relax: true, Quick: true}})
 	}
 	return presets, err
 }

@@ -16,8 +16,8 @@ type Root interface {
 	// Complete fixes a guess's values and searches the columns that it leaves free (NaN) for a few nodes, to a share of
 	// the gap limit. It returns the solve's best solution so far, which must not be changed, or nil.
 	Complete(guess []float64, gapShare float64) (best []float64)
-	// CompleteWithin is Complete with a node limit of its own.
-	CompleteWithin(guess []float64, gapShare float64, nodes int64) (best []float64)
+	// CompleteWithin is Complete with a node limit of its own, and stops at minGap if that is wider.
+	CompleteWithin(guess []float64, gapShare, minGap float64, nodes int64) (best []float64)
 	// Solve solves other models, on all the solve's threads.
 	Solve(subproblems ...Subproblem) []milp.Result
 	// Incumbent returns the solve's best solution so far, which must not be changed, or nil.
@@ -72,10 +72,10 @@ func (r *root) hasTimeUntil(deadline time.Time) bool {
 }
 
 func (r *root) Complete(guess []float64, gapShare float64) []float64 {
-	return r.CompleteWithin(guess, gapShare, completionNodes)
+	return r.CompleteWithin(guess, gapShare, 0, completionNodes)
 }
 
-func (r *root) CompleteWithin(guess []float64, gapShare float64, nodes int64) []float64 {
+func (r *root) CompleteWithin(guess []float64, gapShare, minGap float64, nodes int64) []float64 {
 	s := r.solve
 	switch sub := s.model.Fix(guess); {
 	case sub.Violated != nil:
@@ -84,7 +84,7 @@ func (r *root) CompleteWithin(guess []float64, gapShare float64, nodes int64) []
 	default:
 		a := s.leadAttempt(reformulate.Restrict(sub).Then(s.workable(sub.Model)))
 		a.request.Deadline = r.completionDeadline
-		a.request.Limits = milp.Limits{Nodes: nodes, Gap: gapShare * s.options.Limits.Gap, MemoryBytes: s.options.Limits.MemoryBytes}
+		a.request.Limits = milp.Limits{Nodes: nodes, Gap: max(gapShare*s.options.Limits.Gap, minGap), MemoryBytes: s.options.Limits.MemoryBytes}
 		a.run(r.ctx, s.tracker) // any fault of the engine's comes up again in the main search
 	}
 	return r.Incumbent()

@@ -143,7 +143,7 @@ func TestHeuristicsComeBackUnlessThereIsASolutionToStartFrom(t *testing.T) {
 func TestNoStartChangesAnAnswer(t *testing.T) {
 	policytest.NeedEngines(t, engines.Auto)
 	random := rand.New(rand.NewPCG(1, 2))
-	recipes := []start.Recipe{{}, {Agreement: 0.8}, {Improve: true}, {Relax: true}, {Relax: true, Nearest: 3}}
+	recipes := []start.Recipe{{}, {Agreement: 0.8}, {Improve: true}, {Relax: true, Quick: true}, {Relax: true, Nearest: 3}}
 	for week, recipe := range recipes {
 		model := policytest.Knapsack(week)
 		// Some of these fit and some do not, and none is good.

@@ -35,12 +35,12 @@ const (
 // variants get their first runs in this order, so those that do the most come first.
 var variants = []variant{
 	{improving, 0, Recipe{Improve: true}},
-	{fewNearest, 0, Recipe{Relax: true, Nearest: 3}},
+	{fewNearest, 0, Recipe{Relax: true, Nearest: 3, Quick: true}},
 	{"fix the usual", 0, Recipe{Agreement: 0.8}},
 	{"fix the unanimous", 0, Recipe{Agreement: 1}},
 	{"reuse", -0.05, Recipe{}},
 	{"relaxation and 8 nearest", 0.05, Recipe{Relax: true, Nearest: 8}},
-	{"relaxation", 0.1, Recipe{Relax: true}},
+	{"relaxation", 0.1, Recipe{Relax: true, Quick: true}},
 }
 
 type learner struct {

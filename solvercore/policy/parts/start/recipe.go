@@ -24,6 +24,8 @@ type Recipe struct {
 	// that agrees with the Nearest past solutions, which may be none.
 	Relax   bool `json:"relax,omitempty"`
 	Nearest int  `json:"nearest,omitempty"`
+	// Quick stops that sub-MIP at its first good solution.
+	Quick bool `json:"quick,omitempty"`
 }
 
 func (r Recipe) needsPast() bool { return !r.Relax || r.Nearest > 0 }
@@ -44,7 +46,7 @@ func (r Recipe) String() string {
 
 func (r Recipe) run(model *milp.Model, guesses [][]float64, root driver.Root) {
 	if r.Relax {
-		searchNearRelaxation(model, guesses, r.Nearest, root)
+		r.searchNearRelaxation(model, guesses, root)
 		return
 	}
 	guesses = cheapestFirst(model, guesses)

@@ -23,9 +23,11 @@ func (s *spy) Solve(...driver.Subproblem) []milp.Result {
 	return []milp.Result{result}
 }
 
+func (*spy) SetDualBound(float64) {}
+
 func (s *spy) CanComplete() bool { return true }
 
-func (s *spy) CompleteWithin(guess []float64, gapShare float64, _ int64) []float64 {
+func (s *spy) CompleteWithin(guess []float64, gapShare, _ float64, _ int64) []float64 {
 	return s.Complete(guess, gapShare)
 }
 

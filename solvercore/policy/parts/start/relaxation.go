@@ -13,6 +13,8 @@ const (
 	relaxationEngine = "highs"
 	// relaxationNodes are few, as such a sub-MIP finds its solutions at its root and spends the rest on its proof.
 	relaxationNodes = 20
+	// quickGap is met by the first good solution. Closing the rest can take several times as long.
+	quickGap = 0.01
 )
 
 // searchNearRelaxation is RINS (Danna, Rothberg and Le Pape, 2005) with past solutions in place of the incumbent, or with
@@ -20,17 +22,22 @@ const (
 // those of the most similar instances. It also satisfies every fixing, so the sub-MIP keeps its bound.
 //
 // The engines have both heuristics, but run them only after their cuts, which can take most of a solve.
-func searchNearRelaxation(model *milp.Model, guesses [][]float64, nearest int, root driver.Root) {
+func (r Recipe) searchNearRelaxation(model *milp.Model, guesses [][]float64, root driver.Root) {
 	relaxed := root.Solve(driver.Subproblem{Model: reformulate.Relaxation(model), Engine: relaxationEngine})[0]
 	if relaxed.Status != milp.Optimal {
 		return
 	}
+	root.SetDualBound(relaxed.Objective)
+	minGap := 0.0
+	if r.Quick {
+		minGap = quickGap
+	}
 	point := model.IntegersOf(relaxed.Values)
 	guesses = sortedBy(guesses, func(j int, value float64) float64 { return math.Abs(value - point[j]) })
-	count := min(nearest, len(guesses))
-	best := root.CompleteWithin(agreeing(point, guesses[:count]), gapShare, relaxationNodes)
+	count := min(r.Nearest, len(guesses))
+	best := root.CompleteWithin(agreeing(point, guesses[:count]), gapShare, minGap, relaxationNodes)
 	if best == nil && count < len(guesses) && root.CanComplete() {
-		root.CompleteWithin(agreeing(point, guesses), gapShare, relaxationNodes)
+		root.CompleteWithin(agreeing(point, guesses), gapShare, minGap, relaxationNodes)
 	}
 }
 
