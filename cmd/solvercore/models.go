@@ -59,6 +59,9 @@ func (f *solveFlags) finishModels(cmd *cobra.Command, summary wire.Summary, toFo
 	if toFolder {
 		err = f.saveSolutions(ctx, cmd.ErrOrStderr(), models)
 	}
+	if f.Job.Status.Models.Unchanged > 0 {
+		cmd.PrintErrln("note: the unchanged models have their stored results; --fresh would solve them again")
+	}
 	switch {
 	case f.asJSON:
 		err = errors.Join(err, printModelsAsJSON(cmd.OutOrStdout(), summary, models))

@@ -35,6 +35,9 @@ func TestSeveralModelsEachGetAResultAndASolution(t *testing.T) {
 			t.Errorf("got %v", models)
 		}
 	}
+	if stdout, _ := s.run(wire.ExitBadInput, "solve", "absent.lp", "fine.lp"); !strings.HasSuffix(stdout, "1 solved, 0 unchanged, 1 failed\n") {
+		t.Errorf("beside a missing file, got %q", stdout)
+	}
 	if _, stderr := s.run(wire.ExitBadInput, "solve", "shop.txt", "fine.lp", "--solution", "both.sol"); !strings.Contains(stderr, "name a folder") {
 		t.Errorf("one file for two models gave %q", stderr)
 	}

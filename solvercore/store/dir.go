@@ -248,6 +248,8 @@ func (d *Dir) RemoveIfEmpty() {
 	}
 }
 
+const parallelDeletions = 32
+
 // RemoveAll deletes the folder and all that it holds.
 func (d *Dir) RemoveAll(ctx context.Context) error {
 	if d.disk != "" {
@@ -258,7 +260,7 @@ func (d *Dir) RemoveAll(ctx context.Context) error {
 		return err
 	}
 	var group errgroup.Group
-	group.SetLimit(parallelFetches)
+	group.SetLimit(parallelDeletions)
 	for _, name := range names {
 		group.Go(func() error { return d.Delete(ctx, name) })
 	}

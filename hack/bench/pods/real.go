@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"syscall"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -96,20 +97,23 @@ func solveInPods(ctx context.Context, model, output string, count int) (cost, er
 
 // ownTime reads and solves each model from memory, with nothing stored.
 func ownTime(ctx context.Context, texts [][]byte) (own cost, err error) {
-	began := time.Now()
+	began, before := time.Now(), processorTime()
 	for _, text := range texts {
 		model, err := milp.Read(bytes.NewReader(text), "model")
 		if err != nil {
 			return own, err
 		}
-		result, err := engines.Auto.Solve(ctx, model, driver.Options{Threads: 1})
-		if err != nil {
+		if _, err := engines.Auto.Solve(ctx, model, driver.Options{Threads: 1}); err != nil {
 			return own, err
 		}
-		own.processor += result.CPU
 	}
-	own.wall = time.Since(began)
-	return own, nil
+	return cost{time.Since(began), processorTime() - before}, nil
+}
+
+func processorTime() time.Duration {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // it fails only on bad arguments
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
 func smallModels(ctx context.Context) error {
@@ -141,7 +145,7 @@ func smallModels(ctx context.Context) error {
 		}
 		ratio := all.wall.Seconds() / own.wall.Seconds()
 		bench.Row(fmt.Sprintf("%d small models on %s", *models, place.name), fmt.Sprintf("%.2fx their own time", ratio), "1.2x", bench.Verdict(ratio < targetOverhead),
-			fmt.Sprintf("%.1f s with the pod's start, against %.1f s; in processor time, %.1f s against the engine's %.1f s",
+			fmt.Sprintf("%.1f s with the pod's start, against %.1f s; in processor time, %.1f s against %.1f s",
 				all.wall.Seconds(), own.wall.Seconds(), all.processor.Seconds(), own.processor.Seconds()))
 	}
 	return nil

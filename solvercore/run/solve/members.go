@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/espalier-ops/espalier/internal/redact"
 	"github.com/espalier-ops/espalier/solvercore/run/inputs"
 	"github.com/espalier-ops/espalier/solvercore/store"
 )
@@ -63,6 +64,13 @@ func membersOf(listings []*store.Listing) (members []member, skipped []string, e
 	}
 	slices.SortStableFunc(members, func(a, b member) int { return strings.Compare(a.name, b.name) })
 	return slices.CompactFunc(members, func(a, b member) bool { return a.name == b.name }), skipped, nil
+}
+
+// unreadable stands for one of several sources that cannot be listed, so that it fails without stopping the rest.
+func unreadable(uri string, err error) *store.Listing {
+	name := redact.Addresses(uri)
+	fail := func(context.Context) (store.File, error) { return store.File{}, err }
+	return &store.Listing{Name: name, Entries: []store.Entry{{Base: path.Base(name), Fetch: fail}}}
 }
 
 // digestUnversioned gives local files their digests as versions. One that cannot be read fails later, by itself.

@@ -107,11 +107,13 @@ func (j *job) list(ctx context.Context) error {
 	}
 	for _, source := range sources {
 		listing, err := j.env.Inputs.List(ctx, modelField, source)
-		if err != nil {
+		if input.IsError(err) && len(sources) > 1 {
+			listing = unreadable(source.URI, err)
+		} else if err != nil {
 			return err
 		}
 		j.listings = append(j.listings, listing)
-		folder, _ := j.env.Inputs.Locate(modelField, source.URI) // List has checked it
+		folder, _ := j.env.Inputs.Locate(modelField, source.URI) // List has reported any fault
 		if inside := store.Within(folder, j.history); listing.IsFolder && inside != "" {
 			listing.Entries = slices.DeleteFunc(listing.Entries, func(entry store.Entry) bool { return strings.HasPrefix(entry.Base, inside+"/") })
 		}

@@ -69,7 +69,7 @@ func (w *worker) outcome(ctx context.Context, m member) (wire.ModelResult, error
 	env := w.job.env
 	row := wire.ModelResult{Name: m.name}
 	file, err := m.fetch(ctx)
-	if errors.Is(err, fs.ErrNotExist) { // it was moved away since the listing
+	if errors.Is(err, fs.ErrNotExist) && !m.named { // it was moved away since the listing
 		row.State, row.ExitCode = wire.ModelSkipped, wire.ExitRetry
 		return row, nil
 	}

@@ -24,7 +24,7 @@ import (
 const (
 	defaultPatience = 30 * time.Second
 	// quickTask is the time under which a task is cheap enough to be claimed ahead of its turn.
-	quickTask = 2 * time.Second
+	quickTask = time.Second
 
 	claimsFolder, heartbeatsFolder = "claims", "alive"
 )

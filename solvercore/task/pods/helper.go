@@ -70,6 +70,9 @@ type service struct {
 	executor Closer
 	// leader is the one whose tasks the executor has.
 	leader string
+	// running counts its tasks, and looked is when the inbox was last listed.
+	running int
+	looked  time.Time
 }
 
 // serve returns only with an error, such as that ctx has ended.
@@ -81,8 +84,9 @@ func (s *service) serve(ctx context.Context) error {
 		}
 		if record != nil {
 			pause = shortestPause // the next task is on its way
+			s.running--
 			err = s.answer(ctx, record)
-		} else {
+		} else if s.running < s.executor.Slots() || time.Since(s.looked) > busyPause {
 			err = s.takeTasks(ctx)
 		}
 		if err != nil {
@@ -100,6 +104,7 @@ func (s *service) answer(ctx context.Context, record *task.Record) error {
 }
 
 func (s *service) takeTasks(ctx context.Context) error {
+	s.looked = time.Now()
 	names, err := s.inbox.List(ctx, "")
 	if err != nil {
 		return err
@@ -112,6 +117,7 @@ func (s *service) takeTasks(ctx context.Context) error {
 		if leader, _, _ := strings.Cut(name, "."); leader != s.leader {
 			s.executor.Close()
 			s.executor, s.leader = s.NewExecutor(), leader
+			s.running = 0
 		}
 		if err := s.begin(ctx, data); err != nil {
 			return fmt.Errorf("task %s: %w", name, err)
@@ -132,5 +138,6 @@ func (s *service) begin(ctx context.Context, data []byte) error {
 	if err != nil {
 		return err
 	}
+	s.running++
 	return s.executor.Submit(ctx, t)
 }

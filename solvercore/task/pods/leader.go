@@ -37,6 +37,8 @@ type Executor struct {
 	closed     context.Context
 	close      func()
 	background sync.WaitGroup
+	// read has the names of the records that have been, so that their deletion holds up no others.
+	read sync.Map
 
 	mutex   sync.Mutex
 	helpers map[string]*helperState
@@ -67,7 +69,7 @@ type loan struct {
 func NewExecutor(local task.Executor, dir *store.Dir, patience time.Duration) *Executor {
 	e := &Executor{local: local, dir: dir, name: rand.Text()[:8], patience: cmp.Or(patience, defaultPatience), lent: map[int]loan{}}
 	e.closed, e.close = context.WithCancel(context.Background())
-	e.background.Go(func() { repeat(e.closed, e.patience/beatsPerPatience/2, e.watchHelpers) })
+	e.background.Go(func() { repeat(e.closed, e.patience/beatsPerPatience/4, e.watchHelpers) })
 	e.background.Go(func() { repeat(e.closed, collectPause, e.collect) })
 	return e
 }
@@ -229,6 +231,9 @@ func (e *Executor) collect() {
 	var reads errgroup.Group
 	reads.SetLimit(parallelReads)
 	for _, name := range names {
+		if _, read := e.read.Load(name); read {
+			continue
+		}
 		reads.Go(func() error {
 			data, err := records.Read(e.closed, name)
 			if err != nil {
@@ -238,7 +243,9 @@ func (e *Executor) collect() {
 			if decode(data, &r) == nil && r.Record != nil {
 				e.take(r)
 			}
-			return records.Delete(e.closed, name)
+			e.read.Store(name, true)
+			e.background.Go(func() { _ = records.Delete(e.closed, name) }) // else it goes with the checkpoints
+			return nil
 		})
 	}
 	_ = reads.Wait()

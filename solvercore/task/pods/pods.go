@@ -30,10 +30,12 @@ const (
 	recordsFolder = "records"
 
 	defaultPatience  = 20 * time.Second
-	beatsPerPatience = 10
+	beatsPerPatience = 5
 	// A side that expects a file looks for it after the shortest pause, and then less and less often.
 	shortestPause = 20 * time.Millisecond
 	longestPause  = 300 * time.Millisecond
+	// busyPause is for a helper with no free slot, to which only a new leader would hand a task.
+	busyPause = 5 * time.Second
 )
 
 // order is a task as it is stored. Its policies are files, since their parts have no other common form.
