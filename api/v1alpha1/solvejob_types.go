@@ -78,7 +78,7 @@ type SolveJobSpec struct {
 	// +optional
 	NodeLimit int64 `json:"nodeLimit,omitempty"`
 	// MemoryLimit stops the solve and keeps its incumbent. It is for the whole process, and defaults to
-	// nine tenths of the container's limit.
+	// nine tenths of the container's limit, or less in a container under 960Mi.
 	// +kubebuilder:validation:XValidation:rule="type(self) == int ? self >= 1048576 : self.matches('^([0-9.]+[MGTPE]i?|[0-9]{4,}(k|Ki)|[0-9]{7,}|[0-9]{10,}m)$')",message="write a size such as 512Mi or 4Gi: a bare number is bytes, and m is a thousandth of a byte"
 	// +optional
 	MemoryLimit *Quantity `json:"memoryLimit,omitempty"`

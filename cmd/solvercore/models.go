@@ -41,7 +41,7 @@ func (f *solveFlags) wantsSolutionFolder() bool {
 
 // makeSolutionFolder refuses now a folder that could not be written at the end.
 func makeSolutionFolder(name string) error {
-	if err := os.MkdirAll(name, 0o777); err != nil { //nolint:gosec // the user's umask decides
+	if err := os.MkdirAll(name, 0o777); err != nil {
 		return input.Errorf("%s cannot be written: %w", name, errors.Unwrap(err))
 	}
 	_, err := cli.OpenDestination(filepath.Join(name, ".probe"))
@@ -98,7 +98,7 @@ func (f *solveFlags) saveSolutions(ctx context.Context, notes io.Writer, models 
 }
 
 func (f *solveFlags) saveSolution(ctx context.Context, notes io.Writer, models *run.Models, row wire.ModelResult, name string) error {
-	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil { //nolint:gosec // the user's umask decides
+	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
 		return err
 	}
 	file, err := cli.OpenSolutionFile(name, &f.Job, f.options.MoreInstances...)

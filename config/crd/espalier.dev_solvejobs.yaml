@@ -280,7 +280,7 @@ spec:
               memoryLimit:
                 description: |-
                   MemoryLimit stops the solve and keeps its incumbent. It is for the whole process, and defaults to
-                  nine tenths of the container's limit.
+                  nine tenths of the container's limit, or less in a container under 960Mi.
                 pattern: ^[0-9]{1,19}(\.[0-9]{1,9})?([KMGTPE]i|[numkMGTPE])?$
                 x-kubernetes-int-or-string: true
                 x-kubernetes-validations:

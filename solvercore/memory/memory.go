@@ -17,8 +17,6 @@ import (
 var ErrLimit = errors.New("the memory limit was reached")
 
 const (
-	// cgroupShare leaves room for the kernel's own use, and for storing the result.
-	cgroupShare = 0.9
 	// heapShare is where Go's collector begins to work harder, so that garbage does not count against the limit.
 	heapShare    = 0.75
 	pollInterval = 10 * time.Millisecond
@@ -28,12 +26,19 @@ const (
 
 // Default is the limit that follows from the process's cgroup, of either version. It is 0 if there is none.
 var Default = sync.OnceValue(func() int64 {
-	limit, err := memlimit.ApplyRatio(memlimit.FromCgroup, cgroupShare)()
+	limit, err := memlimit.FromCgroup()
 	if err != nil {
 		return 0
 	}
-	return int64(limit)
+	return withinContainer(int64(limit))
 })
+
+// withinContainer leaves room for the kernel's own use, for an engine's growth while it stops, and for storing the result.
+// Those do not shrink with the container, so a small one keeps more than a tenth free.
+func withinContainer(limit int64) int64 {
+	const minReserve = 96 << 20
+	return limit - max(limit/10, min(minReserve, limit/3))
+}
 
 // Resident is the process's resident memory in bytes, less the mapped files of the program and its libraries, which the kernel
 // can drop and read again. It is 0 where the system does not say.

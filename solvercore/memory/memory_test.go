@@ -48,3 +48,11 @@ func TestOnlyLastingGrowthIsForecast(t *testing.T) {
 		}
 	}
 }
+
+func TestASmallContainerKeepsMoreInReserve(t *testing.T) {
+	for container, want := range map[int64]int64{192: 128, 512: 416, 10240: 9216} {
+		if got := withinContainer(container<<20) >> 20; got != want {
+			t.Errorf("%d MiB gives %d", container, got)
+		}
+	}
+}

@@ -1,7 +1,7 @@
 package main
 
 import (
-	"crypto/md5" //nolint:gosec // S3's own checksum
+	"crypto/md5"
 	"encoding/xml"
 	"fmt"
 	"io"
@@ -74,7 +74,7 @@ func (b *bucket) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case r.Method == http.MethodPut && exists && r.Header.Get("If-None-Match") != "":
 		refuse(w, http.StatusPreconditionFailed, "PreconditionFailed")
 	case r.Method == http.MethodPut:
-		b.objects[key] = object{key, fmt.Sprintf(`"%x"`, md5.Sum(body)), time.Now().UTC(), len(body), body} //nolint:gosec // see the import
+		b.objects[key] = object{key, fmt.Sprintf(`"%x"`, md5.Sum(body)), time.Now().UTC(), len(body), body}
 	case r.Method == http.MethodDelete:
 		delete(b.objects, key)
 	case !exists:

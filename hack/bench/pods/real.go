@@ -29,7 +29,7 @@ import (
 
 const (
 	family                = "setcover"
-	smallSize, mediumSize = "100x200", "250x500"
+	smallSize, mediumSize = "100x200", "150x300"
 	targetOverhead        = 1.2
 	targetSpeedUp         = 1.8
 )
@@ -158,7 +158,7 @@ func reportSpeedUp(name string, count int, times [2]time.Duration) {
 }
 
 func twoPodsOnAFolder(ctx context.Context) error {
-	const count = 80
+	const count = 60
 	b := newBucket()
 	defer b.server.Close()
 	if _, err := upload(ctx, b.uri("incoming"), mediumSize, count); err != nil {
@@ -179,7 +179,7 @@ func twoPodsOnAFolder(ctx context.Context) error {
 // twoPodsOnTasks gives both sides the same tasks, which a training would not: it makes them longer when it has more slots.
 // The two pods are executors of one thread each in this process.
 func twoPodsOnTasks(ctx context.Context) (err error) {
-	const count = 20
+	const count = 40
 	b := newBucket()
 	defer b.server.Close()
 	runner := &task.Runner{Solver: engines.Auto, Load: func(i int) (task.Instance, error) {
@@ -187,7 +187,7 @@ func twoPodsOnTasks(ctx context.Context) (err error) {
 		return task.Instance{Model: instance.Model}, err
 	}}
 	helper := pods.Helper{Reader: parts.Reader(engines.Auto), NewExecutor: func() pods.Closer { return task.NewLocal(runner, 1) }}
-	race := task.Task{Policies: []*policy.Policy{{}, {Engine: "highs"}, {Engine: "scip"}, {Engine: "highs"}}}
+	race := task.Task{Policies: []*policy.Policy{{}, {Engine: "highs"}}}
 	var times [2]time.Duration
 	for i := range times {
 		if times[i], err = runTasks(ctx, b, i+1, helper, count, race); err != nil {
