@@ -43,6 +43,10 @@ def main() -> None:
     solver.parameters.random_seed = request["Seed"]
     if request["NoLP"]:
         solver.parameters.linearization_level = 0
+        if (
+            request["Threads"] > 1
+        ):  # the default workers would each turn the LP on again
+            solver.parameters.subsolvers.extend(["no_lp", "quick_restart_no_lp"])
     cpu = time.process_time()
     if request["CPULimit"]:
         deadline = cpu + request["CPULimit"]
