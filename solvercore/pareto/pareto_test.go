@@ -48,7 +48,13 @@ func TestHypervolumeAndGainAgreeWithCounting(t *testing.T) {
 		if got := Hypervolume(points, reference); math.Abs(got-want) > tolerance {
 			t.Errorf("%v cover %v, want %v", points, got, want)
 		}
-		gain := NewRegion(points[1:], reference).Gain(points[0], slices.Repeat([]float64{1}, costs), ramp, nil)
+		floor := slices.Repeat([]float64{math.Inf(-1)}, costs)
+		// Nothing is gained below a floor.
+		floor[0] = 0
+		if points[0][0] == 0 {
+			points[0][0] = -3
+		}
+		gain := NewRegion(points[1:], floor, reference).Gain(points[0], slices.Repeat([]float64{1}, costs), ramp, nil)
 		want -= coveredCells(points[1:], costs)
 		if gain != want {
 			t.Errorf("the first of %v gains %v, want %v", points, gain, want)
@@ -57,7 +63,7 @@ func TestHypervolumeAndGainAgreeWithCounting(t *testing.T) {
 }
 
 func TestTheGainsGradientAgreesWithFiniteDifferences(t *testing.T) {
-	region := NewRegion(latticePoints(rand.New(rand.NewPCG(2, 2)), 12, 3), []float64{side, side, side})
+	region := NewRegion(latticePoints(rand.New(rand.NewPCG(2, 2)), 12, 3), []float64{0, math.Inf(-1), 0}, []float64{side, side, side})
 	ramp := func(z float64) (float64, float64) { return math.Log1p(math.Exp(z)), 1 / (1 + math.Exp(-z)) }
 	point, widths, gradient := []float64{1.3, 2.1, 0.7}, []float64{0.3, 0.5, 0.2}, make([]float64, 3)
 	gain := region.Gain(point, widths, ramp, gradient)

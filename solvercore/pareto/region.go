@@ -19,14 +19,15 @@ type Region struct {
 }
 
 // NewRegion starts from one box, and lets each point split the boxes that it reaches into.
-func NewRegion(front [][]float64, reference []float64) *Region {
+// The floor is below or at every point. It is minus infinity for a cost that is not known to have one.
+func NewRegion(front [][]float64, floor, reference []float64) *Region {
 	front = slices.DeleteFunc(slices.Clone(front), func(point []float64) bool { return !Covers(point, reference) })
 	// In this order a point never reaches the slices that earlier ones cut off.
 	slices.SortFunc(front, func(a, b []float64) int { return cmp.Compare(a[0], b[0]) })
 	r := &Region{}
 	var whole []int
 	for k, top := range reference {
-		levels := []float64{math.Inf(-1), top}
+		levels := []float64{min(floor[k], top), top}
 		for _, point := range front {
 			levels = append(levels, point[k])
 		}
@@ -39,7 +40,7 @@ func NewRegion(front [][]float64, reference []float64) *Region {
 	for _, point := range front {
 		r.cut(point)
 		if len(r.boxes) > maxBoxes {
-			return NewRegion(everyOther(front), reference)
+			return NewRegion(everyOther(front), floor, reference)
 		}
 	}
 	return r
@@ -83,8 +84,11 @@ func (r *Region) cut(point []float64) {
 // z = (level - cost) / width, gives a smooth gain, or its expectation under noise. If there is a gradient, it is filled in.
 func (r *Region) Gain(point, widths []float64, ramp func(z float64) (value, slope float64), gradient []float64) (gain float64) {
 	for k, levels := range r.levels {
-		for i := 1; i < len(levels); i++ {
-			value, slope := ramp((levels[i] - point[k]) / widths[k])
+		for i, level := range levels {
+			if math.IsInf(level, -1) {
+				continue
+			}
+			value, slope := ramp((level - point[k]) / widths[k])
 			r.ramps[k][i], r.slopes[k][i] = value*widths[k], slope
 		}
 	}

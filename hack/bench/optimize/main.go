@@ -23,7 +23,7 @@ import (
 const defaultFirstSeed = 101
 
 var (
-	parts         = flag.String("parts", "run-peers,peers,basins,listed,engineering,auto,noise,workers,speed,navco,study", "the parts to run")
+	parts         = flag.String("parts", "run-peers,peers,basins,listed,engineering,auto,noise,workers,speed,large,navco,study", "the parts to run")
 	cases         = flag.String("cases", "", "a regular expression that picks cases by name")
 	public        = flag.String("public", publicProblems, "the problems on which to meet the peers")
 	seeds         = flag.Int("seeds", 10, "seeds for each case")
@@ -40,7 +40,7 @@ func main() {
 	flag.Parse()
 	known := map[string]func(){
 		"run-peers": runPeers, "peers": againstPeers, "basins": autoOnManyBasins, "listed": autoOnListedChoices, "engineering": autoOnEngineering, "auto": autoOnThesisCases,
-		"noise": noisySearches, "workers": busyWorkers, "speed": speed, "navco": navcoOnThesisCases, "study": cycleStudy,
+		"noise": noisySearches, "workers": busyWorkers, "speed": speed, "large": largeSearch, "navco": navcoOnThesisCases, "study": cycleStudy,
 	}
 	for part := range strings.SplitSeq(*parts, ",") {
 		if known[part] == nil {

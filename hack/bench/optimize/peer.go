@@ -51,7 +51,7 @@ func (in instance) score(t trace, evaluations int) float64 {
 			points = append(points, entry[1:])
 		}
 	}
-	if in.reference != nil {
+	if len(in.reference) > 0 {
 		return -pareto.Hypervolume(points, in.reference)
 	}
 	if len(points) == 0 {

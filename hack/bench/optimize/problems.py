@@ -17,6 +17,8 @@ from typing import Any
 import numpy as np
 
 MAX_LABELS = 8
+# BoTorch gives -0.6737 for this one, but better designs are known.
+BEST_KNOWN = {("KeaneBumpFunction", "10"): -0.7473}
 
 
 @dataclass
@@ -59,7 +61,7 @@ def from_botorch(name: str, dimension: str = "") -> Problem:
     if several:
         problem.reference = function.ref_point.tolist()
     else:
-        problem.optimum = function.optimal_value
+        problem.optimum = BEST_KNOWN.get((name, dimension), function.optimal_value)
     return problem
 
 

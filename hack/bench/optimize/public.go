@@ -116,7 +116,7 @@ func againstPeers() {
 // peerRow gives each median error or hypervolume, and after a peer's the number of its seeds.
 func (in instance) peerRow(ours []trace, budget int) []any {
 	format := formatError
-	if in.reference != nil {
+	if len(in.reference) > 0 {
 		format = func(score float64) string { return fmt.Sprintf("%.5g", -score) }
 	}
 	own := in.medianScore(ours, budget/2)

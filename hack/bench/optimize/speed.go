@@ -43,13 +43,18 @@ func speed() {
 	const short, long = 300, 3000
 	bench.Header("Processor time for a proposal", "At 300 evaluations", "At 3,000", "Ratio", "Target: at most 10")
 	for _, in := range []instance{thesisCases[0].instance(*firstSeed), tenBars.instance()} {
+		if !wanted(in.name) {
+			continue
+		}
 		method, history := auto.New(in.Problem, int64(*firstSeed)), search.NewHistory(in.Problem)
 		early := proposalTime(in, method, history, short)
 		late := proposalTime(in, method, history, long)
 		ratio := late.Seconds() / early.Seconds()
 		bench.Row(in.name, early, late, fmt.Sprintf("%.1f", ratio), bench.Verdict(ratio <= long/short))
 	}
+}
 
+func largeSearch() {
 	large := gearStage
 	large.tables = []partsTable{{gearStage.tables[0].columns, 100_000, gearStage.tables[0].draw}}
 	in := large.instance()

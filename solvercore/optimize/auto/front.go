@@ -13,9 +13,10 @@ import (
 
 // front scores a design by what it would add to the hypervolume (Emmerich, Giannakoglou and Naujoks, 2006).
 type front struct {
-	models    *surrogate
-	points    [][]float64
-	reference []float64
+	models *surrogate
+	points [][]float64
+	// The gain is measured between these.
+	floor, reference []float64
 	// extents are the front's in each cost.
 	extents []float64
 	region  *pareto.Region
@@ -32,12 +33,15 @@ func newFront(models *surrogate, history *search.History) *front {
 		return nil
 	}
 	f := &front{models: models, costs: make([]float64, count), widths: make([]float64, count), slopes: make([]float64, count)}
+	for k := range count {
+		f.floor = append(f.floor, floorOf(models.modelled, k))
+	}
 	for _, member := range history.Front {
 		costs := member.Costs
 		if history.Noisy {
 			costs = models.predictedCosts(member.Design)
 		}
-		f.points, _ = pareto.Insert(f.points, costs, func(point []float64) []float64 { return point })
+		f.add(costs)
 	}
 	f.reference = history.Reference(f.points)
 	own := pareto.Reference(f.points)
@@ -51,8 +55,33 @@ func newFront(models *surrogate, history *search.History) *front {
 		f.extents = append(f.extents, max(min(own[k], f.reference[k])-low, scale, math.SmallestNonzeroFloat64))
 		f.gradients = append(f.gradients, make([]float64, len(models.axes)))
 	}
-	f.region = pareto.NewRegion(f.points, f.reference)
+	f.region = pareto.NewRegion(f.points, f.floor, f.reference)
 	return f
+}
+
+// floorOf is a cost's least value if several designs share it, as when a count of defects reaches 0, and otherwise minus infinity.
+// The models would predict values a little below it, and so a gain along the whole face of the front.
+func floorOf(trials []*search.Trial, k int) float64 {
+	const tie, sharers = 1e-9, 3
+	var costs []float64
+	for _, trial := range trials {
+		if !trial.Failed() {
+			costs = append(costs, trial.Costs[k])
+		}
+	}
+	slices.Sort(costs)
+	if len(costs) <= sharers || costs[sharers-1]-costs[0] >= tie*(costs[len(costs)-1]-costs[0]) {
+		return math.Inf(-1)
+	}
+	return costs[0]
+}
+
+func (f *front) add(costs []float64) {
+	point := make([]float64, len(costs))
+	for k, cost := range costs {
+		point[k] = max(cost, f.floor[k])
+	}
+	f.points, _ = pareto.Insert(f.points, point, func(point []float64) []float64 { return point })
 }
 
 func compareAt(a, b []float64, k int) int { return slices.Compare(a[k:k+1], b[k:k+1]) }
@@ -67,8 +96,8 @@ func (m *surrogate) predictedCosts(design space.Design) (costs []float64) {
 
 // believe adds an awaited design's predicted costs.
 func (f *front) believe(design space.Design) {
-	f.points, _ = pareto.Insert(f.points, f.models.predictedCosts(design), func(point []float64) []float64 { return point })
-	f.region = pareto.NewRegion(f.points, f.reference)
+	f.add(f.models.predictedCosts(design))
+	f.region = pareto.NewRegion(f.points, f.floor, f.reference)
 }
 
 // smoothing is the share of the gap between the front's points over which the gain's corners are rounded.

@@ -14,6 +14,8 @@ const (
 	// closestPole keeps the logarithm's pole this share of the data's lowest fifth away from the data.
 	// Nearer, the likelihood would reward the one extreme value without bound.
 	closestPole = 0.1
+	// Values that differ by roundingError of their range count as one, as 0 and cos(π/2) should.
+	roundingError = 1e-14
 )
 
 // warp is the increasing map from observed values to those that the process models:
@@ -78,7 +80,9 @@ func (w warp) invert(warped float64) (value, slope float64) {
 
 // warpRange gives the bounds on θ for these values.
 func warpRange(values []float64) (low, high float64) {
-	distinct := slices.Compact(slices.Sorted(slices.Values(values)))
+	sorted := slices.Sorted(slices.Values(values))
+	rounding := roundingError * (sorted[len(sorted)-1]/2 - sorted[0]/2)
+	distinct := slices.CompactFunc(sorted, func(a, b float64) bool { return math.Abs(a-b) <= rounding })
 	last := len(distinct) - 1
 	if len(distinct) < minDistinct {
 		return 0, 0
