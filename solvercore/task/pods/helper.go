@@ -44,13 +44,14 @@ func (h Helper) Work(ctx context.Context) error {
 	var heart sync.WaitGroup
 	heart.Go(func() {
 		beats := 0
-		repeat(working, cmp.Or(h.Patience, defaultPatience)/beatsPerPatience, func() {
+		repeat(working, func() time.Duration {
 			if h.Finished(working) {
 				stop()
-				return
+				return 0
 			}
 			beats++
 			_ = h.Dir.Sub(helpersFolder).Write(working, name, fmt.Append(nil, beats)) // at worst the leader does without this helper
+			return cmp.Or(h.Patience, defaultPatience) / beatsPerPatience
 		})
 	})
 	err := s.serve(working)

@@ -18,8 +18,8 @@ import (
 )
 
 const (
-	// collectPause is the time between looks for records while helpers have tasks.
-	collectPause = 50 * time.Millisecond
+	// collectPause is the time between looks for one helper's record. The more are expected, the shorter it is.
+	collectPause = 100 * time.Millisecond
 	// awaitLimit is how long [Executor.Await] waits.
 	awaitLimit    = 250 * time.Millisecond
 	parallelReads = 16
@@ -69,8 +69,13 @@ type loan struct {
 func NewExecutor(local task.Executor, dir *store.Dir, patience time.Duration) *Executor {
 	e := &Executor{local: local, dir: dir, name: rand.Text()[:8], patience: cmp.Or(patience, defaultPatience), lent: map[int]loan{}}
 	e.closed, e.close = context.WithCancel(context.Background())
-	e.background.Go(func() { repeat(e.closed, e.patience/beatsPerPatience/4, e.watchHelpers) })
-	e.background.Go(func() { repeat(e.closed, collectPause, e.collect) })
+	e.background.Go(func() {
+		repeat(e.closed, func() time.Duration {
+			e.watchHelpers()
+			return e.patience / beatsPerPatience / 4
+		})
+	})
+	e.background.Go(func() { repeat(e.closed, e.collect) })
 	return e
 }
 
@@ -219,12 +224,12 @@ func (e *Executor) watchHelpers() {
 }
 
 // collect reads the records that have come. A request that fails is made again the next time.
-func (e *Executor) collect() {
+func (e *Executor) collect() (pause time.Duration) {
 	e.mutex.Lock()
 	expected := len(e.lent)
 	e.mutex.Unlock()
 	if expected == 0 {
-		return
+		return collectPause
 	}
 	records := e.dir.Sub(recordsFolder)
 	names, _ := records.List(e.closed, e.name+".")
@@ -249,6 +254,7 @@ func (e *Executor) collect() {
 		})
 	}
 	_ = reads.Wait()
+	return max(collectPause/time.Duration(expected), shortestPause/2)
 }
 
 func (e *Executor) take(r reply) {

@@ -16,6 +16,7 @@ import (
 	"context"
 	"encoding/gob"
 	"errors"
+	"sync"
 	"time"
 
 	"github.com/klauspost/compress/zstd"
@@ -76,24 +77,31 @@ func (o order) task(reader policy.Reader) (task.Task, error) {
 	return t, nil
 }
 
+// With these options neither constructor can fail. Making one for each file would cost more than a small file does.
+var (
+	packer = sync.OnceValue(func() *zstd.Encoder {
+		encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1))
+		return encoder
+	})
+	unpacker = sync.OnceValue(func() *zstd.Decoder {
+		decoder, _ := zstd.NewReader(nil, zstd.WithDecoderMaxMemory(1<<30))
+		return decoder
+	})
+)
+
 // encode compresses, since a task's policies are much alike.
 func encode(value any) ([]byte, error) {
-	var data bytes.Buffer
-	packer, err := zstd.NewWriter(&data, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1))
-	if err != nil {
-		return nil, err
-	}
-	err = errors.Join(gob.NewEncoder(packer).Encode(value), packer.Close())
-	return data.Bytes(), err
+	var plain bytes.Buffer
+	err := gob.NewEncoder(&plain).Encode(value)
+	return packer().EncodeAll(plain.Bytes(), nil), err
 }
 
 func decode(data []byte, value any) error {
-	unpacker, err := zstd.NewReader(bytes.NewReader(data), zstd.WithDecoderConcurrency(1))
+	plain, err := unpacker().DecodeAll(data, nil)
 	if err != nil {
 		return err
 	}
-	defer unpacker.Close()
-	return gob.NewDecoder(unpacker).Decode(value)
+	return gob.NewDecoder(bytes.NewReader(plain)).Decode(value)
 }
 
 // awaitFor returns nil if none of an executor's tasks ends within the time.
@@ -107,10 +115,10 @@ func awaitFor(ctx context.Context, executor task.Executor, limit time.Duration) 
 	return record, err
 }
 
-// repeat takes a step at once and then after each pause, until ctx ends.
-func repeat(ctx context.Context, pause time.Duration, step func()) {
+// repeat takes a step at once and then after each pause that it returns, until ctx ends.
+func repeat(ctx context.Context, step func() (pause time.Duration)) {
 	for ctx.Err() == nil {
-		step()
+		pause := step()
 		select {
 		case <-ctx.Done():
 		case <-time.After(pause):
