@@ -7,8 +7,6 @@ import (
 	"runtime"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/espalier-ops/espalier/solvercore/milp"
 	"github.com/espalier-ops/espalier/solvercore/milp/branch"
 	"github.com/espalier-ops/espalier/solvercore/milp/reformulate"
@@ -75,12 +73,12 @@ func (a attempt) run(ctx context.Context, t *tracker) ending {
 	relay := newRelay(a, t, interrupt)
 	request := relay.request()
 
-	began := time.Now()
+	var meter threadMeter
 	done := make(chan outcome, 1)
-	go func() { done <- runOnThread(engineCtx, a.engine, request) }()
+	go func() { done <- runOnThread(engineCtx, a.engine, request, &meter) }()
 	result, finished := await(engineCtx, t, done)
 	if !finished {
-		result = awaitStop(ctx, done, time.Since(began))
+		result = awaitStop(ctx, done, &meter)
 	}
 	t.addWork(0, 0, result.cpu)
 
@@ -102,18 +100,12 @@ type outcome struct {
 	cpu   time.Duration
 }
 
-func runOnThread(ctx context.Context, engine Engine, request Request) outcome {
+func runOnThread(ctx context.Context, engine Engine, request Request, meter *threadMeter) outcome {
 	runtime.LockOSThread() // an engine's errors and the processor clock belong to the thread
 	defer runtime.UnlockOSThread()
-	before := threadTime()
+	meter.start()
 	claim, err := engine.Run(ctx, request)
-	return outcome{claim, err, threadTime() - before}
-}
-
-func threadTime() time.Duration {
-	var now unix.Timespec
-	_ = unix.ClockGettime(unix.CLOCK_THREAD_CPUTIME_ID, &now) // the calling thread's clock always exists
-	return time.Duration(now.Nano())
+	return outcome{claim, err, meter.used()}
 }
 
 // await reports progress until the engine ends or is interrupted.
@@ -133,8 +125,8 @@ func await(ctx context.Context, t *tracker, done <-chan outcome) (result outcome
 }
 
 // awaitStop waits a little for an interrupted engine, unless it has lost a race.
-func awaitStop(ctx context.Context, done <-chan outcome, elapsed time.Duration) outcome {
-	abandoned := outcome{claim: Claim{Status: milp.Interrupted}, cpu: elapsed} // the most that it can have used
+func awaitStop(ctx context.Context, done <-chan outcome, meter *threadMeter) outcome {
+	abandoned := outcome{claim: Claim{Status: milp.Interrupted}, cpu: meter.used()}
 	if errors.Is(context.Cause(ctx), errRaceOver) {
 		return abandoned
 	}
