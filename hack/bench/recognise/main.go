@@ -23,7 +23,7 @@ import (
 var (
 	parts = flag.String("parts", "forms,large,side,overhead", "the parts to run")
 	forms = flag.String("forms", "pulp:manne,pyomo:manne,pulp:two-binaries,pyomo:liao,pyomo:disjunctions,pulp:indicators,"+
-		"pulp:decimal,pyomo:setups,pulp:flexible,pyomo:tardiness", "forms: each a tool and a form of write.py")
+		"pulp:decimal,pyomo:setups,pulp:flexible,pyomo:flexible-by-machine,pyomo:tardiness", "forms: each a tool and a form of write.py")
 	baselines = flag.String("baselines", "all", "names as the tables print them, or all")
 	count     = flag.Int("count", 5, "the instances of each kind")
 	seed      = flag.Int("seed", 9001, "that of the first instance")
@@ -86,8 +86,8 @@ func write(ctx context.Context, folder, form string, size int) (paths []string, 
 		if err != nil {
 			return nil, err
 		}
-		if output, err := cmd.CombinedOutput(); err != nil {
-			return nil, fmt.Errorf("write.py: %w: %s", err, output)
+		if err := cmd.Run(); err != nil {
+			return nil, fmt.Errorf("write.py: %w", err)
 		}
 		path := filepath.Join(folder, fmt.Sprintf("%s-%sx%s-%s.lp", strings.Replace(written, ":", "-", 1), side, side, number))
 		if written != form {

@@ -68,6 +68,30 @@ class Pyomo:
         self.model.write(str(path))
 
 
+def by_machine(tool: Any, routes: list[list[dict[int, float]]], horizon: float) -> Any:
+    """Adds the model of Özgüven et al., with times for each machine of a step."""
+    makespan = tool.real()
+    on_machine: dict[int, list[tuple[Any, Any]]] = {}
+    for route in routes:
+        ready: Any = 0
+        for step in route:
+            spans = {m: (tool.real(), tool.real(), tool.binary()) for m in step}
+            tool.add(sum(chosen for _, _, chosen in spans.values()) == 1)
+            tool.add(sum(start for start, _, _ in spans.values()) >= ready)
+            ready = sum(end for _, end, _ in spans.values())
+            for m, (start, end, chosen) in spans.items():
+                tool.add(start + end <= horizon * chosen)
+                tool.add(end >= start + step[m] - horizon * (1 - chosen))
+                on_machine.setdefault(m, []).append((start, end))
+        tool.add(makespan >= ready)
+    for uses in on_machine.values():
+        for (start_a, end_a), (start_b, end_b) in itertools.combinations(uses, 2):
+            y = tool.binary()
+            tool.add(start_a >= end_b - horizon * y)
+            tool.add(start_b >= end_a - horizon * (1 - y))
+    return makespan
+
+
 def write(
     tool: Any, form: str, jobs: int, machines: int, seed: int, path: Path
 ) -> None:
@@ -78,12 +102,16 @@ def write(
         for _ in range(jobs)
     ]
     for step in itertools.chain.from_iterable(routes):
-        if form == "flexible" and rng.random() < 0.3:
+        if form.startswith("flexible") and rng.random() < 0.3:
             step.setdefault(rng.randrange(machines), rng.randint(1, 99))
         if form in ("decimal", "setups"):
             for m in step:
                 step[m] += 10 if form == "setups" else rng.randrange(100) / 100
     horizon = sum(max(step.values()) + 10 for route in routes for step in route) + 200
+
+    if form == "flexible-by-machine":
+        tool.write(by_machine(tool, routes, horizon), path)
+        return
 
     makespan, objective = tool.real(), 0
     on_machine: list[list[tuple[Any, float, Any]]] = [[] for _ in range(machines)]

@@ -67,6 +67,9 @@ func optimalWithin(objective, offset, objectiveScale float64) float64 {
 	return max(absolute/max(objectiveScale, 1), min(relative*size, maxRelative), roundoff*max(size, math.Abs(offset)/2))
 }
 
+// OptimalWithin is how far a bound may be from a solution with an objective, and still prove it optimal.
+func OptimalWithin(objective float64) float64 { return optimalWithin(objective, 0, 1) }
+
 // judgeUnbounded reports Unbounded only with a checked solution. It looks for one with a solve that has no objective.
 func judgeUnbounded(ctx context.Context, s *solve, end ending) (milp.Status, error) {
 	switch {

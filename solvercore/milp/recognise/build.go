@@ -9,8 +9,8 @@ import (
 	"github.com/espalier-ops/espalier/solvercore/milp"
 )
 
-// maxUnits is the most units that all the times, or all the weights, add up to. It leaves room under the engine's limits.
-const maxUnits = 2e8
+// maxUnits is the most units that all the times, or all the weights, add up to. It is just under the engine's limits.
+const maxUnits = 9e8
 
 // chain is a job, in the model's unit of time.
 type chain struct {

@@ -13,7 +13,11 @@ func substituteEnds(s *system) []*arc {
 }
 
 // definition is the arcs between a node and the one that replaces it. Without back, the arcs into the node are dropped.
-type definition struct{ there, back *arc }
+// There are several arcs there if each holds under one choice.
+type definition struct {
+	there []*arc
+	back  *arc
+}
 
 // adjacency lists the arcs into and out of each node, less those of the origin.
 func adjacency(s *system, arcs []*arc) (into, outOf [][]*arc) {
@@ -48,22 +52,22 @@ func equatedNodes(s *system, arcs []*arc) map[node]definition {
 	slices.SortStableFunc(tied, func(u, v node) int { return cmp.Compare(waits[v], waits[u]) })
 
 	definitions, reached := map[node]definition{}, make([]bool, len(into))
-	var spread func(v node, path definition)
-	spread = func(v node, path definition) {
+	var spread func(v node, there, back *arc)
+	spread = func(v node, there, back *arc) {
 		reached[v] = true
 		for _, a := range outOf[v] {
 			if a.reverse == nil || reached[a.to] {
 				continue
 			}
-			if longer := (definition{join(path.there, a), join(a.reverse, path.back)}); len(longer.there.reliefs) <= MaxRowBinaries {
-				definitions[a.to] = longer
-				spread(a.to, longer)
+			if there, back := join(there, a), join(a.reverse, back); len(there.reliefs) <= MaxRowBinaries {
+				definitions[a.to] = definition{[]*arc{there}, back}
+				spread(a.to, there, back)
 			}
 		}
 	}
 	for _, v := range tied {
 		if !reached[v] {
-			spread(v, definition{&arc{from: v, to: v}, &arc{from: v, to: v}})
+			spread(v, &arc{from: v, to: v}, &arc{from: v, to: v})
 		}
 	}
 	return definitions
@@ -75,15 +79,19 @@ func trailingNodes(s *system, arcs []*arc) map[node]definition {
 	into, outOf := adjacency(s, arcs)
 	definitions, needed := map[node]definition{}, map[node]bool{}
 	for v := range into {
-		if len(into[v]) != 1 || needed[v] {
+		if len(into[v]) == 0 || len(into[v]) > MaxRowBinaries || needed[v] {
 			continue
 		}
-		there := into[v][0]
-		_, replaced := definitions[there.from]
-		leadsBack := slices.ContainsFunc(outOf[v], func(a *arc) bool { return a.to == there.from })
+		start := into[v][0].from
+		if slices.ContainsFunc(into[v], func(a *arc) bool { return a.from != start }) {
+			continue
+		}
+		_, replaced := definitions[start]
+		// Where there is a time for each machine, a row that ties a start to its end may go both ways.
+		leadsBack := slices.ContainsFunc(outOf[v], func(a *arc) bool { return a.to == start && !a.isGated() })
 		switched := slices.ContainsFunc(outOf[v], func(a *arc) bool { return len(a.reliefs) > 0 })
 		if switched && !leadsBack && !replaced {
-			definitions[v], needed[there.from] = definition{there: there}, true
+			definitions[v], needed[start] = definition{there: into[v]}, true
 		}
 	}
 	return definitions
@@ -94,13 +102,10 @@ func substitute(arcs []*arc, definitions map[node]definition) []*arc {
 		return arcs
 	}
 	var rewritten []*arc
-	for _, a := range arcs {
-		if d, ok := definitions[a.from]; ok {
-			a = join(d.there, a)
-		}
+	add := func(a *arc) {
 		if d, ok := definitions[a.to]; ok {
 			if d.back == nil {
-				continue
+				return
 			}
 			a = join(a, d.back)
 		}
@@ -108,7 +113,29 @@ func substitute(arcs []*arc, definitions map[node]definition) []*arc {
 			rewritten = append(rewritten, a)
 		}
 	}
+	for _, a := range arcs {
+		d, ok := definitions[a.from]
+		if !ok {
+			add(a)
+			continue
+		}
+		// An arc behind one of the operation's gates needs only the definition behind that gate.
+		if at := slices.IndexFunc(d.there, a.sharesGate); at >= 0 {
+			d.there = d.there[at : at+1]
+		}
+		for _, there := range d.there {
+			add(join(there, a))
+		}
+	}
 	return rewritten
+}
+
+func (a *arc) isGated() bool {
+	return slices.ContainsFunc(a.reliefs, func(r relief) bool { return r.gated })
+}
+
+func (a *arc) sharesGate(other *arc) bool {
+	return slices.ContainsFunc(a.reliefs, func(r relief) bool { return r.gated && slices.Contains(other.reliefs, r) })
 }
 
 // join returns the arc that one followed by another implies.

@@ -106,7 +106,7 @@ func (g *goal) apply(shop *jobshop.Shop, tick grid) objectiveMap {
 	for i := range weights {
 		weights[i] /= total * weightPrecision
 	}
-	unit := newGrid(weights, 1/weightPrecision/maxWeightUnits)
+	unit := newGrid(weights, 1/weightPrecision/maxUnits)
 	objective.unit = float64(unit) * total * weightPrecision * float64(tick)
 	shop.Objective = jobshop.Tardiness
 	for i, d := range g.dues {
@@ -121,9 +121,5 @@ func (g *goal) apply(shop *jobshop.Shop, tick grid) objectiveMap {
 	return objective
 }
 
-const (
-	// weightPrecision scales the weights so that [milp.Tolerance] is a 1e-11 share of their sum.
-	weightPrecision = 1e-5
-	// maxWeightUnits is the most units that the weights add up to.
-	maxWeightUnits = 1e7
-)
+// weightPrecision scales the weights so that [milp.Tolerance] is a 1e-11 share of their sum.
+const weightPrecision = 1e-5

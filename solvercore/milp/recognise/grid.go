@@ -13,19 +13,18 @@ type grid float64
 // snapShare is how far, as a share of the unit, a number may be from the grid and count as on it.
 const snapShare = 1e-6
 
-// newGrid returns the largest unit that all the numbers are multiples of. If that is below finest, it returns a power
-// of ten instead, and the numbers must be rounded in the direction that relaxes.
+// newGrid returns the largest unit that all the numbers are multiples of. If that is below finest, it returns
+// finest instead, and the numbers must be rounded in the direction that relaxes.
 func newGrid(numbers []float64, finest float64) grid {
-	rounded := grid(math.Pow(10, math.Ceil(math.Log10(finest))))
 	numbers = slices.DeleteFunc(slices.Clone(numbers), func(x float64) bool { return x < finest })
 	if len(numbers) == 0 {
-		return rounded
+		return grid(finest)
 	}
 	slices.Sort(numbers)
 	unit := grid(numbers[0])
 	for _, x := range numbers {
 		if unit = unit.divisorWith(x, finest); unit == 0 {
-			return rounded
+			return grid(finest)
 		}
 	}
 	return grid(tidy(float64(unit)))

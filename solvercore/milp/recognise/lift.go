@@ -45,6 +45,12 @@ type point struct {
 // decide sets a cluster's binaries to the values that allow the nearest to a difference of times. Those that an earlier
 // pair has set stay as they are.
 func (p *point) decide(pair *pair, c *cluster, difference float64) {
+	closed := func(r relief) bool {
+		return r.gated && p.known[r.unless.column] && p.binaries[r.unless.column] != r.unless.value
+	}
+	if slices.ContainsFunc(c.arcs, func(a *arc) bool { return slices.ContainsFunc(a.reliefs, closed) }) {
+		return // its rows are about a column that is zero, and are left to the completion
+	}
 	set, kept := 0, 0
 	for bit, j := range c.binaries {
 		if p.known[j] {
@@ -107,14 +113,18 @@ func (p *point) attainable(v node, time float64) float64 {
 func (p *point) values(withTimes bool) []float64 {
 	values := make([]float64, p.origin())
 	for j := range values {
+		v, g := p.nodeOf(j), p.gates[j]
 		switch {
 		case p.fixed(j):
 			values[j] = p.lower[j]
+		case g.family != nil && !p.known[g.open.column]:
+			values[j] = math.NaN()
+		case g.family != nil && p.binaries[g.open.column] != g.open.value:
 		case p.known[j] && p.binaries[j]:
 			values[j] = 1
 		case p.known[j]:
-		case withTimes && p.times[j] > -milp.Inf:
-			values[j] = tidy(p.times[j] / p.scale[j])
+		case withTimes && p.times[v] > -milp.Inf:
+			values[j] = tidy(p.times[v] / p.scale[v])
 		default:
 			values[j] = math.NaN()
 		}
@@ -130,7 +140,13 @@ func (r *Relaxation) project(values []float64) jobshop.Schedule {
 	for _, op := range r.operations {
 		holds := func(l literal) bool { return (values[l.column] > 0.5) == l.value }
 		u := op.uses[max(0, slices.IndexFunc(r.system.choices[op.node], holds))]
-		start := math.Round((values[op.node]*r.system.scale[op.node] - u.lead - r.start) / float64(r.tick))
+		value := values[op.node]
+		if g, ok := r.system.gates[op.node]; ok {
+			for _, j := range g.family.columns[1:] {
+				value += values[j]
+			}
+		}
+		start := math.Round((value*r.system.scale[op.node] - u.lead - r.start) / float64(r.tick))
 		if math.IsNaN(start) {
 			return nil
 		}

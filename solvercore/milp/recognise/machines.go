@@ -35,13 +35,16 @@ func assignMachines(n *network, o *order, steps *budget) (machines int) {
 				return marks[v.number] == u || o.precedes(u.operation, v.operation) || o.precedes(v.operation, u.operation)
 			})
 			steps.take(len(clique))
-			if slices.ContainsFunc(unrelated, func(v *use) bool { return !n.endsBefore(u, v) && !n.endsBefore(v, u) }) {
+			if slices.ContainsFunc(unrelated, func(v *use) bool { return !n.areInstants(u, v) && !n.endsBefore(u, v) && !n.endsBefore(v, u) }) {
 				continue
 			}
 			for _, v := range unrelated {
-				if n.endsBefore(u, v) {
+				switch {
+				case n.areInstants(u, v):
+					u.duration, v.duration = 0, 0
+				case n.endsBefore(u, v):
 					u.duration = min(u.duration, room(u, v))
-				} else {
+				default:
 					v.duration = min(v.duration, room(v, u))
 				}
 			}
@@ -63,6 +66,16 @@ func assignMachines(n *network, o *order, steps *budget) (machines int) {
 		u.conflicts = slices.DeleteFunc(u.conflicts, func(c conflict) bool { return u.machine == unshared || c.other.machine != u.machine })
 	}
 	return machines
+}
+
+// takesNoTime reports whether a conflict lets another use start as soon as this one has.
+func (n *network) takesNoTime(u *use) bool {
+	return slices.ContainsFunc(u.conflicts, func(c conflict) bool { return between(u, c.other, c.ahead) <= n.noise })
+}
+
+// areInstants reports whether two uses take no time, in which case their rows leave no gap.
+func (n *network) areInstants(u, v *use) bool {
+	return u.operation != v.operation && n.takesNoTime(u) && n.takesNoTime(v)
 }
 
 // room returns the least time that their bounds leave between the starts of two uses.

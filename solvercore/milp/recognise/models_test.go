@@ -14,9 +14,9 @@ type style struct {
 	times timeForm
 	goal  goalForm
 	// bigM is a multiple of the horizon.
-	bigM                                  float64
-	flexible, setups, releases, decimal   bool
-	lags, integerTimes, everyStepEndsLast bool
+	bigM                                         float64
+	flexible, setups, releases, decimal          bool
+	zeros, lags, integerTimes, everyStepEndsLast bool
 }
 
 type pairForm int
@@ -39,6 +39,8 @@ const (
 	equatedEnds
 	trailingEnds
 	timeForms
+	// timesByMachine has a start and an end for each machine, which are zero unless it is chosen.
+	timesByMachine
 )
 
 type goalForm int
@@ -86,6 +88,8 @@ type step struct {
 	// By machine: the durations, and the binaries of the choice.
 	durations map[int]float64
 	chosen    map[int]sum
+	// spans has the start and the end by machine, where those are columns of their own.
+	spans map[int][2]sum
 }
 
 // writer writes a random shop in a style. Its data depend on the seed, and not on how they are written.
@@ -166,12 +170,20 @@ func writeShop(seed uint64, jobs, machines int, s style) *milp.Model {
 
 func (w *writer) addStep(machine, machines int) *step {
 	s := &step{durations: map[int]float64{machine: w.length(4, 9)}, chosen: map[int]sum{machine: number(1)}}
+	if w.zeros && w.rng.IntN(3) == 0 {
+		s.durations[machine] = 0
+	}
 	duration := number(s.durations[machine])
 	if other, length := w.rng.IntN(machines), w.length(4, 9); w.flexible && other != machine {
 		s.durations[other] = length
 		s.chosen[machine], s.chosen[other] = column(w.AddBinary("", 0)), column(w.AddBinary("", 0))
 		w.between(1, s.chosen[machine].plus(1, s.chosen[other]), 1)
 		duration = number(0).plus(s.durations[machine], s.chosen[machine]).plus(length, s.chosen[other])
+	}
+	w.steps = append(w.steps, s)
+	if w.times == timesByMachine {
+		w.addSpans(s, machines)
+		return s
 	}
 	s.start = w.time(0)
 	switch w.times {
@@ -186,8 +198,19 @@ func (w *writer) addStep(machine, machines int) *step {
 		s.end = w.time(0)
 		w.atLeast(s.end, s.start.plus(1, duration))
 	}
-	w.steps = append(w.steps, s)
 	return s
+}
+
+func (w *writer) addSpans(s *step, machines int) {
+	s.spans = map[int][2]sum{}
+	for machine := range machines {
+		if on, ok := s.chosen[machine]; ok {
+			start, end, bigM := w.time(0), w.time(0), w.bigM*w.horizon
+			w.atLeast(number(0).plus(2*bigM, on), start.plus(1, end))
+			w.atLeast(end.plus(bigM, not(on)), start.plus(1, number(s.durations[machine])))
+			s.start, s.end, s.spans[machine] = s.start.plus(1, start), s.end.plus(1, end), [2]sum{start, end}
+		}
+	}
 }
 
 // addPair keeps two steps apart on each machine that they share.
@@ -201,10 +224,16 @@ func (w *writer) addPair(a, b *step, machines int) {
 		}
 		// No set-up is as long as a step, so asking them of all pairs is asking them of neighbours.
 		forth, back := b.start.plus(-1, a.end), a.start.plus(-1, b.end)
+		if w.times == timesByMachine {
+			forth, back = b.spans[machine][0].plus(-1, a.spans[machine][1]), a.spans[machine][0].plus(-1, b.spans[machine][1])
+		}
 		if there, here := w.length(0, 2), w.length(0, 2); w.setups {
 			forth, back = forth.plus(-1, number(there)), back.plus(-1, number(here))
 		}
 		apart := not(onA).plus(1, not(onB))
+		if w.times == timesByMachine && !w.setups && w.pairs != atLeastOne {
+			apart = number(0) // a span of zeros comes before any other
+		}
 		first := w.AddBinary("", 0)
 		before, after := column(first), not(column(first))
 		form := w.pairs

@@ -56,8 +56,7 @@ func newOrder(n *network) *order {
 // operation that takes no time: otherwise it just orders two starts, as a row that breaks a symmetry does.
 func (n *network) isPrecedence(op *operation, l *link) bool {
 	for _, u := range op.uses {
-		takesNoTime := func(c conflict) bool { return between(u, c.other, c.ahead) <= n.noise }
-		if length := l.after(u); length < -n.noise || length <= n.noise && (l.idle || !slices.ContainsFunc(u.conflicts, takesNoTime)) {
+		if length := l.after(u); length < -n.noise || length <= n.noise && (l.idle || !n.takesNoTime(u)) {
 			return false
 		}
 	}

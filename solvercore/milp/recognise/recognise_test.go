@@ -66,6 +66,18 @@ func TestEveryStyleIsSolvedByTheShopAloneInAnyDisguise(t *testing.T) {
 	}
 }
 
+func TestATimeForEachMachineIsTheSameShop(t *testing.T) {
+	for seed := range 30 * *rounds {
+		s := randomStyle(rand.New(rand.NewPCG(seed, 5)))
+		s.times, s.flexible = starts, true
+		want := solve(t, writeShop(seed, 4, 3, s), driver.Options{}).Objective
+		s.times = timesByMachine
+		if got := solve(t, writeShop(seed, 4, 3, s), driver.Options{}); got.Status != milp.Optimal || got.Engine != recognise.EngineName || !near(got.Objective, want) {
+			t.Errorf("seed %d, %+v: got %+v from %s, want %v", seed, s, got.Outcome, got.Engine, want)
+		}
+	}
+}
+
 func TestAPlainShopComesBackAsItWasWritten(t *testing.T) {
 	for pairs := range pairForms {
 		for times := range timeForms {
@@ -99,6 +111,10 @@ func mutant(seed uint64, jobs, machines int) *milp.Model {
 	s := randomStyle(rng)
 	if rng.IntN(3) == 0 {
 		s.bigM = float64(5+rng.IntN(25)) / float64(20*jobs*machines+20) // too small
+	}
+	s.zeros = rng.IntN(3) == 0
+	if rng.IntN(5) == 0 {
+		s.times, s.flexible = timesByMachine, true
 	}
 	m := writeShop(seed, jobs, machines, s)
 	if rng.IntN(4) == 0 {
@@ -167,6 +183,23 @@ func TestAnyBigMGivesTheSameAnswer(t *testing.T) {
 	}
 }
 
+func TestTimesWithNoCommonUnitGiveATrueBound(t *testing.T) {
+	for seed := range 8 * *rounds {
+		m, rng := writeShop(seed, 4, 3, style{bigM: 1, goal: goalForm(seed) % goalForms}), rand.New(rand.NewPCG(seed, 6))
+		for i := range m.Rows {
+			by := rng.Float64() / 2
+			m.Rows[i].Lower, m.Rows[i].Upper = m.Rows[i].Lower+by, m.Rows[i].Upper+by
+		}
+		for j := range m.Columns {
+			m.Columns[j].Cost *= 1 + rng.Float64()
+		}
+		got, want := solve(t, m, driver.Options{Limits: milp.Limits{AbsoluteGap: 1e-3}}), bySCIP(t, m).Objective
+		if got.Engine != recognise.EngineName || !got.Status.Finished() || got.Bound > want+1e-5 || got.Objective > want+1e-3 {
+			t.Errorf("seed %d: got %+v from %s, want %v", seed, got.Outcome, got.Engine, want)
+		}
+	}
+}
+
 func TestOurOwnManneModelsMatchTheEngine(t *testing.T) {
 	for seed := range 60 * *rounds {
 		shop := shoptest.Odd(seed, 4, 3, 3)
@@ -197,7 +230,7 @@ func read(t *testing.T, text string) *milp.Model {
 	return must(milp.Read(strings.NewReader(text), "model.lp"))
 }
 
-// In Manne's rows, z cannot sit inside a, though it takes no time. The engine lets it.
+// In Manne's rows, z cannot sit inside a, though it takes no time.
 func TestAnOperationOfLengthZeroKeepsItsPlace(t *testing.T) {
 	got := solve(t, read(t, `Minimize
  c
@@ -211,8 +244,14 @@ Bounds
 Binary
  y
 End`), driver.Options{})
-	if got.Status != milp.Optimal || got.Objective != 15 {
-		t.Errorf("got %+v", got.Outcome)
+	if got.Status != milp.Optimal || got.Objective != 15 || got.Engine != recognise.EngineName {
+		t.Errorf("got %+v from %s", got.Outcome, got.Engine)
+	}
+	for seed := range 20 * *rounds {
+		m := writeShop(seed, 4, 3, style{bigM: 1, zeros: true, releases: true, goal: goalForm(seed) % goalForms})
+		if got, want := solve(t, m, driver.Options{}), bySCIP(t, m); got.Engine != recognise.EngineName || !near(got.Objective, want.Objective) {
+			t.Errorf("seed %d: got %+v from %s, want %v", seed, got.Outcome, got.Engine, want.Objective)
+		}
 	}
 }
 

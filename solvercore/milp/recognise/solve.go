@@ -122,10 +122,9 @@ func (s *search) reportLocked() {
 	}
 }
 
-// attains reports whether an objective is no worse than a bound, but for rounding.
+// attains reports whether an objective is no worse than a bound, within the driver's tolerance for an optimum.
 func attains(objective, bound float64) bool {
-	const rounding = 1e-9
-	return objective <= bound+min(rounding*max(math.Abs(bound), 1), max(milp.Tolerance, 1e-14*math.Abs(bound)))
+	return bound > -milp.Inf && objective <= bound+driver.OptimalWithin(bound)
 }
 
 // verdict returns the status with which what is known ends the solve, or nothing.
@@ -162,10 +161,12 @@ func (s *search) runEngine(ctx context.Context, shop *jobshop.Shop) (milp.Status
 	if limit := s.options.Limits.Time; limit > 0 {
 		patience = min(patience, limit/patienceShare)
 	}
+	shop, factor := s.stretch(shop)
+	shrunk := func(objective float64) float64 { return math.Floor(objective / float64(factor)) }
 	accepted, nodesBefore := time.Now(), s.nodes
 	observe := func(now milp.Progress) {
 		s.mu.Lock()
-		s.bound, s.nodes = max(s.bound, s.Relaxation.objective.of(now.Bound)), nodesBefore+now.Nodes
+		s.bound, s.nodes = max(s.bound, s.Relaxation.objective.of(shrunk(now.Bound))), nodesBefore+now.Nodes
 		s.reportLocked()
 		s.mu.Unlock()
 		if s.refusal == nil {
@@ -177,7 +178,9 @@ func (s *search) runEngine(ctx context.Context, shop *jobshop.Shop) (milp.Status
 	}
 	options := engine.Options{Limits: s.limitsLeft(), Threads: max(s.options.Threads, 1), Seed: s.options.Seed, ObjectiveOnly: true, Progress: observe}
 	options.Gap, options.AbsoluteGap = 0, 0 // they are in the model's units, and observe applies them
-	options.Incumbent = func(schedule jobshop.Schedule, now milp.Progress) { s.carryOver(ctx, schedule, now.Objective) }
+	options.Incumbent = func(schedule jobshop.Schedule, now milp.Progress) {
+		s.carryOver(ctx, shrink(schedule, factor), shrunk(now.Objective))
+	}
 	if len(s.options.Start) == len(s.model.Columns) {
 		options.Start = s.project(s.options.Start)
 	}
@@ -197,7 +200,7 @@ func (s *search) runEngine(ctx context.Context, shop *jobshop.Shop) (milp.Status
 	case result.Status == milp.Infeasible:
 		return "", nil // a solution that owes its place to the tolerance is for the solver to judge
 	case result.Schedule != nil:
-		s.carryOver(ctx, result.Schedule, result.Objective)
+		s.carryOver(ctx, shrink(result.Schedule, factor), shrunk(result.Objective))
 	}
 	observe(result.Progress)
 	switch verdict := s.verdict(); {
@@ -276,7 +279,7 @@ func (s *search) complete(ctx context.Context, lifted []float64) ([]float64, err
 	return sub.Whole(result.Values), nil
 }
 
-var errNoCompletion = errors.New("no values were found for the other columns")
+var errNoCompletion = errors.New("no values of the other columns fit its order of work")
 
 // missesDeadline reports whether the latest schedule is later than the model allows.
 func (s *search) missesDeadline() bool {

@@ -22,6 +22,8 @@ type literal struct {
 type relief struct {
 	unless literal
 	amount float64
+	// gated says that the literal is a gate. The arc's row then says something else while the gate is closed.
+	gated bool
 }
 
 // arc says that the time of one node is at least a length after that of another. It holds its greatest length,
@@ -59,6 +61,7 @@ type system struct {
 	weights  []float64
 	// choices has the literals, of which exactly one holds, that say how a node's operation runs.
 	choices map[node][]literal
+	gates   map[int]gate // by column
 }
 
 func (s *system) origin() node          { return len(s.model.Columns) }
@@ -73,6 +76,8 @@ type timeRow struct {
 	times []milp.Term
 	// switched says that it has a binary or an indicator.
 	switched bool
+	// needs are the gates that must be open for the times to be the row's columns.
+	needs []literal
 }
 
 // readSystem returns nil unless the objective is a sum of times, some of which binaries relate to others.
@@ -97,7 +102,8 @@ func readSystem(model *milp.Model) *system {
 	}
 	for j, scale := range s.scale {
 		if scale != 0 {
-			ends := []float64{scale * s.lower[j], scale * s.upper[j]}
+			lower, upper := s.boundsOf(j)
+			ends := []float64{scale * lower, scale * upper}
 			s.addArc(&arc{from: s.origin(), to: j, longest: slices.Min(ends)})
 			s.addArc(&arc{from: j, to: s.origin(), longest: -slices.Max(ends)})
 		}
@@ -129,6 +135,7 @@ func (s *system) readBounds(indicators map[int]milp.Indicator) {
 // classifyRows fills in the logic, and returns the rows that can be arcs.
 func (s *system) classifyRows(indicators map[int]milp.Indicator) (rows []timeRow) {
 	m := s.model
+	closing := s.findGates(indicators)
 	uses := make([]int32, len(m.Columns))
 	for i := range m.Rows {
 		if columns, _ := m.Terms(i); len(columns) > 1 {
@@ -137,7 +144,7 @@ func (s *system) classifyRows(indicators map[int]milp.Indicator) (rows []timeRow
 			}
 		}
 	}
-	isConstant := func(t milp.Term) bool { return s.fixed(t.Column) }
+	isConstant := func(t milp.Term) bool { return s.fixed(t.Column) && s.gates[t.Column].family == nil }
 	isSlack := func(t milp.Term) bool { return uses[t.Column] == 1 && m.Columns[t.Column].Cost == 0 }
 	var times []milp.Term
 	for i := range m.Rows {
@@ -151,6 +158,13 @@ func (s *system) classifyRows(indicators map[int]milp.Indicator) (rows []timeRow
 				binaries++
 			}
 		}
+		var needs []literal
+		readable := !closing[i] && binaries <= MaxRowBinaries
+		if readable && len(s.gates) > 0 && len(times) <= MaxRowBinaries {
+			times, needs, readable = s.mergeFamilies(times)
+		} else if len(times) > MaxRowBinaries {
+			readable = false
+		}
 		if len(times) > 2 {
 			times = slices.DeleteFunc(times, isConstant)
 		}
@@ -159,14 +173,19 @@ func (s *system) classifyRows(indicators map[int]milp.Indicator) (rows []timeRow
 		}
 		_, conditional := indicators[i]
 		switch {
-		case len(times) > 2 || binaries > MaxRowBinaries || len(columns) == 1 && !conditional:
+		case !readable || len(times) > 2 || len(columns) == 1 && !conditional:
 		case len(times) > 0:
-			rows = append(rows, timeRow{row: i, times: slices.Clone(times), switched: conditional || binaries > 0})
-		case !conditional && !slices.ContainsFunc(columns, func(j int32) bool { return s.isTimeLike(int(j)) && !s.fixed(int(j)) }):
+			rows = append(rows, timeRow{row: i, times: slices.Clone(times), switched: conditional || binaries > 0, needs: needs})
+		case !conditional && s.isLogic(i):
 			s.logic = append(s.logic, i)
 		}
 	}
 	return rows
+}
+
+func (s *system) isLogic(row int) bool {
+	columns, _ := s.model.Terms(row)
+	return !slices.ContainsFunc(columns, func(j int32) bool { return s.isTimeLike(int(j)) && !s.fixed(int(j)) })
 }
 
 // readObjective fails if a column with a cost is the better for being late.
@@ -213,23 +232,27 @@ func (s *system) addRow(r timeRow, indicators map[int]milp.Indicator) {
 	forward.from, forward.to, backward.from, backward.to = from, to, to, from
 	indicator, conditional := indicators[r.row]
 	if conditional {
-		off := relief{literal{indicator.Column, indicator.When == 1}, milp.Inf}
+		off := relief{unless: literal{indicator.Column, indicator.When == 1}, amount: milp.Inf}
 		if !s.fixed(indicator.Column) {
 			forward.reliefs, backward.reliefs = append(forward.reliefs, off), append(backward.reliefs, off)
 		} else if s.lower[indicator.Column] != float64(indicator.When) {
 			return
 		}
 	}
+	for _, open := range r.needs {
+		closed := relief{unless: open, amount: milp.Inf, gated: true}
+		forward.reliefs, backward.reliefs = append(forward.reliefs, closed), append(backward.reliefs, closed)
+	}
 	both := s.addArc(forward)
 	both = s.addArc(backward) && both
-	if both && !conditional && row.Lower == row.Upper && !s.hasSlack(r) {
+	if both && !conditional && r.needs == nil && row.Lower == row.Upper && !s.hasSlack(r) {
 		forward.reverse, backward.reverse = backward, forward
 	}
 }
 
 func (s *system) hasSlack(r timeRow) bool {
 	columns, _ := s.model.Terms(r.row)
-	return slices.ContainsFunc(columns, func(j int32) bool { return s.isTimeLike(int(j)) && !s.fixed(int(j)) && !r.has(int(j)) })
+	return slices.ContainsFunc(columns, func(j int32) bool { return s.isTimeLike(int(j)) && !s.fixed(int(j)) && !r.has(s.nodeOf(int(j))) })
 }
 
 func (r timeRow) has(column int) bool {
@@ -247,9 +270,9 @@ func (s *system) sideArc(r timeRow, side, sign, unit float64) *arc {
 	for k, column := range columns {
 		j, value := int(column), sign*values[k]
 		switch {
-		case r.has(j):
+		case r.has(s.nodeOf(j)):
 		case s.isBinary(j):
-			a.reliefs = append(a.reliefs, relief{literal{j, value < 0}, math.Abs(value) / unit})
+			a.reliefs = append(a.reliefs, relief{unless: literal{j, value < 0}, amount: math.Abs(value) / unit})
 			products = append(products, [2]float64{-min(value, 0), 1})
 		case value > 0:
 			products = append(products, [2]float64{-value, s.upper[j]})
