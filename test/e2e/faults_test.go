@@ -96,16 +96,17 @@ func workloads(s space) []*workload {
 	wholeSearch := start[v1alpha1.OptimizeRun](s, "unbroken", shaft, inS3(), problem)
 	s.awaitSuccess(nativeSolve)
 	s.awaitSuccess(wholeSearch)
-	return []*workload{{
+	solvePods, trainingPods := oneThenTwoPods(), oneThenTwoPods()
+	return []*workload{folderWorkload(s, common), {
 		start: func(name string) v1alpha1.Resource {
-			return start[v1alpha1.SolveJob](s, name, shop, inS3(), common, `engine: scip`)
+			return start[v1alpha1.SolveJob](s, name, shop, inS3(), common, `engine: scip`, solvePods())
 		},
 		check: func(job v1alpha1.Resource, _ int) {
 			s.awaitOptimum(job.(*v1alpha1.SolveJob), *nativeSolve.Status.Objective)
 		},
 	}, {
 		start: func(name string) v1alpha1.Resource {
-			return start[v1alpha1.TrainJob](s, name, inS3(), common,
+			return start[v1alpha1.TrainJob](s, name, inS3(), common, trainingPods(),
 				`branching: {instances: {generate: {family: jobshop, size: 7x4}}, method: paper}, budget: 20s`)
 		},
 		check: func(job v1alpha1.Resource, _ int) {
@@ -133,6 +134,15 @@ func workloads(s space) []*workload {
 			tally.checkRepeats(search, budget, 2*faults*repeatsPerStop)
 		},
 	}}
+}
+
+// oneThenTwoPods gives a spec's fragment for each run in turn.
+func oneThenTwoPods() func() string {
+	runs := 0
+	return func() string {
+		runs++
+		return fmt.Sprint("pods: ", 2-runs%2)
+	}
 }
 
 func (c *campaign) upTo(longest time.Duration) time.Duration {

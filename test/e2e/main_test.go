@@ -77,6 +77,7 @@ func TestCluster(t *testing.T) {
 		"IncumbentInLog":    incumbentSurvivesWithNoStore,
 		"IncumbentInBucket": incumbentSurvivesInS3,
 	}))
+	t.Run("Week", func(t *testing.T) { compressedWeek(newSpace(t)) })
 	t.Run("Tarball", tarballSolvesWhereItIsUnpacked)
 	t.Run("Monitoring", monitoringUsesExportedMetrics)
 	t.Run("GPUs", func(t *testing.T) { gpusArePlacedByTheirReadings(newSpace(t)) })
