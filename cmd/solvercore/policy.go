@@ -126,7 +126,7 @@ func newPolicyCompare() *cobra.Command {
 		Args:    cobra.MinimumNArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			comparer.Limit = limit.Or(time.Minute)
-			if comparer.Limit <= 0 || comparer.Threads < 0 || !(comparer.Gap >= 0 && comparer.Gap < 1) {
+			if comparer.Limit <= 0 || comparer.Threads < 0 || comparer.Gap < 0 || comparer.Gap >= 1 {
 				return input.Errorf("--time-limit must be positive, --threads not negative, and --gap a fraction under 1, such as 0.05 or 5%%")
 			}
 			return withPolicy(cmd, args[0], func(p *policy.Policy, in *inputs.Inputs) error {
