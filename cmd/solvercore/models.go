@@ -18,9 +18,7 @@ import (
 	"github.com/espalier-ops/espalier/api/wire"
 	"github.com/espalier-ops/espalier/cmd/internal/cli"
 	"github.com/espalier-ops/espalier/internal/redact"
-	"github.com/espalier-ops/espalier/solvercore/input"
 	"github.com/espalier-ops/espalier/solvercore/run"
-	"github.com/espalier-ops/espalier/solvercore/run/inputs"
 )
 
 // This file has what the solve command does differently for several models.
@@ -39,25 +37,16 @@ func (f *solveFlags) wantsSolutionFolder() bool {
 	return isFolder(f.copyTo) || (err != nil && filepath.Ext(f.copyTo) == "")
 }
 
-// makeSolutionFolder refuses now a folder that could not be written at the end.
-func makeSolutionFolder(name string) error {
-	if err := os.MkdirAll(name, 0o777); err != nil {
-		return input.Errorf("%s cannot be written: %w", name, errors.Unwrap(err))
-	}
-	_, err := cli.OpenDestination(filepath.Join(name, ".probe"))
-	return err
-}
-
 // finishModels writes the solutions, prints the table, and ends with the first exit code that is not 0.
-func (f *solveFlags) finishModels(cmd *cobra.Command, summary wire.Summary, toFolder bool) error {
+func (f *solveFlags) finishModels(cmd *cobra.Command, summary wire.Summary, folder *solutionFolder) error {
 	ctx := context.WithoutCancel(cmd.Context())
 	models, err := f.options.OpenModels(ctx, summary.Artifacts)
 	if err != nil {
 		return err
 	}
 	defer models.Close()
-	if toFolder {
-		err = f.saveSolutions(ctx, cmd.ErrOrStderr(), models)
+	if folder != nil {
+		err = folder.save(ctx, cmd.ErrOrStderr(), models)
 	}
 	if f.Job.Status.Models.Unchanged > 0 {
 		cmd.PrintErrln("note: the unchanged models have their stored results; --fresh would solve them again")
@@ -74,40 +63,6 @@ func (f *solveFlags) finishModels(cmd *cobra.Command, summary wire.Summary, toFo
 		return err
 	}
 	return cli.Exit(cmp.Or(summary.ExitCode, f.Job.Status.Models.ExitCode()))
-}
-
-// saveSolutions treats each file as --solution does, so that none keeps an answer to an earlier model.
-func (f *solveFlags) saveSolutions(ctx context.Context, notes io.Writer, models *run.Models) error {
-	stems := map[string]int{}
-	for _, row := range models.Rows {
-		stems[inputs.Stem(row.Name)]++
-	}
-	var faults []error
-	for _, row := range models.Rows {
-		name := inputs.Stem(row.Name)
-		if stems[name] > 1 {
-			name = row.Name
-		}
-		ending := ".schedule.csv"
-		if row.Model != nil || inputs.HasMILPName(row.Name) {
-			ending = ".sol"
-		}
-		faults = append(faults, f.saveSolution(ctx, notes, models, row, filepath.Join(f.copyTo, filepath.Clean("/"+name)+ending)))
-	}
-	return errors.Join(faults...)
-}
-
-func (f *solveFlags) saveSolution(ctx context.Context, notes io.Writer, models *run.Models, row wire.ModelResult, name string) error {
-	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
-		return err
-	}
-	file, err := cli.OpenSolutionFile(name, &f.Job, f.options.MoreInstances...)
-	if err != nil {
-		return err
-	}
-	files, err := models.Read(ctx, row, cli.AnswerFiles(name))
-	file.Deliver(files)
-	return errors.Join(err, file.Close(notes, row.SolveReport))
 }
 
 func printModels(out io.Writer, rows []wire.ModelResult) error {

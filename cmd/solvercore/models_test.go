@@ -28,6 +28,11 @@ func TestSeveralModelsEachGetAResultAndASolution(t *testing.T) {
 		t.Error("a model with no answer kept yesterday's")
 	}
 
+	s.run(wire.ExitBadInput, "solve", "shop.txt", "fine.lp", "--solution", ".", "--history", "fine.lp/closed")
+	if s.read("fine.sol") != "" || s.read("fine.sol.previous") == "" {
+		t.Error("a command that got no answers left an earlier one in place")
+	}
+
 	for _, want := range []string{"solved", "unchanged"} {
 		models := s.runJSON("solve", "shop.txt", "fine.lp")["models"].([]any)
 		first := models[0].(map[string]any)

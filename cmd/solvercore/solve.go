@@ -61,11 +61,12 @@ func (f *solveFlags) solve(cmd *cobra.Command) (err error) {
 		f.options.EngineLog = log
 	}
 	var solution *cli.SolutionFile
-	toFolder := f.wantsSolutionFolder()
-	if toFolder {
-		if err := makeSolutionFolder(f.copyTo); err != nil {
+	var folder *solutionFolder
+	if f.wantsSolutionFolder() {
+		if folder, err = openSolutionFolder(f.copyTo, &f.Job, f.options.MoreInstances); err != nil {
 			return err
 		}
+		f.options.Expect = folder.expect
 	} else if f.copyTo != "" {
 		if solution, err = cli.OpenSolutionFile(f.copyTo, &f.Job, f.options.MoreInstances...); err != nil {
 			return err
@@ -77,7 +78,7 @@ func (f *solveFlags) solve(cmd *cobra.Command) (err error) {
 		err = solution.Close(cmd.ErrOrStderr(), f.Job.Status.SolveReport)
 	}
 	if err == nil && f.Job.Status.Models != nil && summary.Artifacts != nil {
-		return f.finishModels(cmd, summary, toFolder)
+		return f.finishModels(cmd, summary, folder)
 	}
 	if err := errors.Join(f.print(cmd, summary), err); err != nil {
 		return err

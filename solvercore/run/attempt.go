@@ -44,6 +44,7 @@ func newAttempt(resource v1alpha1.Resource, options Options) *attempt {
 		RunHash:   runHash,
 		Afresh:    options.Afresh,
 		Deliver:   options.Deliver,
+		Expect:    options.Expect,
 		EngineLog: options.EngineLog,
 		Carried:   options.Carried,
 	}}

@@ -42,6 +42,8 @@ type Options struct {
 	Afresh bool
 	// Deliver is [kind.Env.Deliver].
 	Deliver func(files map[string][]byte)
+	// Expect is [kind.Env.Expect].
+	Expect func(models []string) error
 	// EngineLog is [kind.Env.EngineLog].
 	EngineLog io.Writer
 	// KeepPolicies has the SHA-256 of each policy that keepResults must spare, beside the one in service.

@@ -75,6 +75,8 @@ type Env struct {
 	// Deliver, if set, takes the files of the answer by name, as soon as there is one and whether or not they can be stored.
 	// It may be called again with a better answer.
 	Deliver func(files map[string][]byte)
+	// Expect, if set, takes the names of a folder's models before any is solved. Its error ends the run.
+	Expect func(models []string) error
 	// EngineLog, if set, takes the MILP engines' own logs as they come.
 	EngineLog io.Writer
 	// Carried is set in a pod whose output does not outlive it.

@@ -40,8 +40,9 @@ func newFolderJob(ctx context.Context, env kind.Env, resource *v1alpha1.SolveJob
 	if err := digestUnversioned(ctx, members); err != nil {
 		return nil, err
 	}
-	var versions []string
+	var names, versions []string
 	for _, m := range members {
+		names = append(names, m.name)
 		versions = append(versions, m.name, m.version)
 	}
 	env.Inputs.AddDigest(digestOf(versions))
@@ -52,6 +53,11 @@ func newFolderJob(ctx context.Context, env kind.Env, resource *v1alpha1.SolveJob
 	settings := hashOf(settingsHash(resource.Spec), env.Inputs.Digests()[1:], fmt.Sprint(results.Revision))
 	for i, m := range members {
 		members[i].key = settings + "-" + hashOf(m.name, m.version)
+	}
+	if env.Expect != nil {
+		if err := env.Expect(names); err != nil {
+			return nil, err
+		}
 	}
 	resource.Status.Models = &v1alpha1.ModelCounts{Total: int32(len(members))}
 	return &folderJob{env: env, resource: resource, common: shared, members: members, skipped: skipped}, nil
