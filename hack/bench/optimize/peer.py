@@ -34,7 +34,11 @@ class Task:
         self.objectives = max(len(self.reference), 1)
         self.sizes = np.array(fields["sizes"])
         self.constraints = len(self.sizes) - self.objectives
-        self.continuous = not any(v.get(key) for v in self.variables for key in ("integer", "values", "labels"))
+        self.continuous = not any(
+            v.get(key)
+            for v in self.variables
+            for key in ("integer", "values", "labels")
+        )
         self.done = 0
 
     def evaluate(self, design: dict[str, Any]) -> list[float]:
@@ -47,7 +51,9 @@ class Task:
             elif variable.get("values"):
                 inputs[variable["name"]] = variable["values"][int(value)]
             else:
-                inputs[variable["name"]] = min(max(float(value), variable["min"]), variable["max"])
+                inputs[variable["name"]] = min(
+                    max(float(value), variable["min"]), variable["max"]
+                )
         print(json.dumps(inputs), file=designs_out, flush=True)
         self.done += 1
         return list(json.loads(sys.stdin.readline(), parse_int=float))
@@ -56,7 +62,11 @@ class Task:
 def whole_bounds(variable: dict[str, Any]) -> tuple[int, int] | None:
     if variable.get("values"):
         return 0, len(variable["values"]) - 1
-    return (int(variable["min"]), int(variable["max"])) if variable.get("integer") else None
+    return (
+        (int(variable["min"]), int(variable["max"]))
+        if variable.get("integer")
+        else None
+    )
 
 
 def run_optuna(task: Task, gp: bool) -> None:
@@ -69,7 +79,9 @@ def run_optuna(task: Task, gp: bool) -> None:
             return trial.suggest_categorical(v["name"], v["labels"])
         if bounds := whole_bounds(v):
             return trial.suggest_int(v["name"], *bounds)
-        return trial.suggest_float(v["name"], v["min"], v["max"], log=v.get("log", False))
+        return trial.suggest_float(
+            v["name"], v["min"], v["max"], log=v.get("log", False)
+        )
 
     def objective(trial: Any) -> list[float]:
         outputs = task.evaluate({v["name"]: suggest(trial, v) for v in task.variables})
@@ -79,8 +91,12 @@ def run_optuna(task: Task, gp: bool) -> None:
 
     sampler = optuna.samplers.TPESampler(seed=task.seed, multivariate=True)
     if gp:
-        sampler = optuna.samplers.GPSampler(seed=task.seed, deterministic_objective=True)
-    study = optuna.create_study(sampler=sampler, directions=["minimize"] * task.objectives)
+        sampler = optuna.samplers.GPSampler(
+            seed=task.seed, deterministic_objective=True
+        )
+    study = optuna.create_study(
+        sampler=sampler, directions=["minimize"] * task.objectives
+    )
     study.optimize(objective, n_trials=task.evaluations)
 
 
@@ -90,10 +106,17 @@ def run_ax(task: Task) -> None:
 
     def parameter(v: dict[str, Any]) -> Any:
         if v.get("labels"):
-            return ChoiceParameterConfig(v["name"], v["labels"], "str", is_ordered=False)
+            return ChoiceParameterConfig(
+                v["name"], v["labels"], "str", is_ordered=False
+            )
         if bounds := whole_bounds(v):
             return RangeParameterConfig(v["name"], bounds, "int")
-        return RangeParameterConfig(v["name"], (v["min"], v["max"]), "float", scaling="log" if v.get("log") else "linear")
+        return RangeParameterConfig(
+            v["name"],
+            (v["min"], v["max"]),
+            "float",
+            scaling="log" if v.get("log") else "linear",
+        )
 
     objectives = [f"f{k}" for k in range(task.objectives)]
     constraints = [f"g{k}" for k in range(task.constraints)]
@@ -107,7 +130,9 @@ def run_ax(task: Task) -> None:
         for index, design in client.get_next_trials(max_trials=1).items():
             if outputs := task.evaluate(design):
                 named = zip(objectives + constraints, outputs, strict=True)
-                client.complete_trial(index, {name: (value, 0.0) for name, value in named})
+                client.complete_trial(
+                    index, {name: (value, 0.0) for name, value in named}
+                )
             else:
                 client.mark_trial_failed(index)
 
@@ -138,15 +163,38 @@ def run_smac(task: Task) -> None:
             objectives=objectives if task.reference else "cost",
             output_directory=Path(folder),
         )
-        facade = smac.BlackBoxFacade if task.continuous else smac.HyperparameterOptimizationFacade
-        several = {"multi_objective_algorithm": ParEGO(scenario)} if task.reference else {}
-        search = facade(scenario, lambda config, seed: 0.0, overwrite=True, logging_level=False, **several)
+        facade = (
+            smac.BlackBoxFacade
+            if task.continuous
+            else smac.HyperparameterOptimizationFacade
+        )
+        several = (
+            {"multi_objective_algorithm": ParEGO(scenario)} if task.reference else {}
+        )
+        search = facade(
+            scenario,
+            lambda config, seed: 0.0,
+            overwrite=True,
+            logging_level=False,
+            **several,
+        )
         while task.done < task.evaluations:
             trial = search.ask()
             outputs = task.evaluate(dict(trial.config))
-            scaled = np.array(outputs) / task.sizes if outputs else np.full(len(task.sizes), PENALTY)
-            costs = scaled[: task.objectives] + PENALTY * np.maximum(scaled[task.objectives :], 0).sum()
-            search.tell(trial, TrialValue(cost=costs.tolist() if task.reference else float(costs[0])), save=False)
+            scaled = (
+                np.array(outputs) / task.sizes
+                if outputs
+                else np.full(len(task.sizes), PENALTY)
+            )
+            costs = (
+                scaled[: task.objectives]
+                + PENALTY * np.maximum(scaled[task.objectives :], 0).sum()
+            )
+            search.tell(
+                trial,
+                TrialValue(cost=costs.tolist() if task.reference else float(costs[0])),
+                save=False,
+            )
 
 
 def run_pymoo(task: Task) -> None:
@@ -169,16 +217,24 @@ def run_pymoo(task: Task) -> None:
         def _evaluate(self, x: Any, out: dict[str, Any]) -> None:
             design = dict(zip(names, x, strict=True)) if task.continuous else x
             outputs = task.evaluate(design) if task.done < task.evaluations else []
-            scaled = np.array(outputs) / task.sizes if outputs else np.full(len(task.sizes), 1e30)
+            scaled = (
+                np.array(outputs) / task.sizes
+                if outputs
+                else np.full(len(task.sizes), 1e30)
+            )
             out["F"], out["G"] = scaled[: task.objectives], scaled[task.objectives :]
 
     shape = {"n_obj": task.objectives, "n_ieq_constr": task.constraints}
     if task.continuous:
         lower, upper = ([v[bound] for v in task.variables] for bound in ("min", "max"))
-        problem = Wrapped(n_var=len(names), xl=np.array(lower), xu=np.array(upper), **shape)
+        problem = Wrapped(
+            n_var=len(names), xl=np.array(lower), xu=np.array(upper), **shape
+        )
         algorithm = (NSGA2 if task.reference else DE)(pop_size=POPULATION)
     else:
-        problem = Wrapped(vars={v["name"]: parameter(v) for v in task.variables}, **shape)
+        problem = Wrapped(
+            vars={v["name"]: parameter(v) for v in task.variables}, **shape
+        )
         algorithm = MixedVariableGA(pop_size=POPULATION)
     minimize(problem, algorithm, ("n_eval", task.evaluations), seed=task.seed)
 

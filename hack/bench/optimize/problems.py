@@ -47,13 +47,17 @@ def from_botorch(name: str, dimension: str = "") -> Problem:
     # These optima lie on the box's diagonal, and some at its centre, which Ax tries first.
     shift = np.zeros(len(lower))
     if dimension and not several and not constrained and name != "Hartmann":
-        shift = np.random.default_rng(1).uniform(-0.2, 0.2, len(lower)) * (upper - lower)
+        shift = np.random.default_rng(1).uniform(-0.2, 0.2, len(lower)) * (
+            upper - lower
+        )
         function.bounds += torch.tensor(np.array([-abs(shift), abs(shift)]))
 
     def evaluate(x: Any) -> tuple[list[float], list[float]]:
         point = torch.tensor(x - shift).unsqueeze(0)
         slack = function.evaluate_slack_true(point) if constrained else torch.empty(0)
-        return function.evaluate_true(point).flatten().tolist(), (-slack).flatten().tolist()
+        return function.evaluate_true(point).flatten().tolist(), (
+            -slack
+        ).flatten().tolist()
 
     problem = Problem(lower.copy(), upper.copy(), evaluate)
     if shift.any():
@@ -90,17 +94,23 @@ def from_pymoo(name: str, dimension: str = "") -> Problem:
 
     if source.n_obj > 1:
         return Problem(source.xl, source.xu, evaluate, reference=REFERENCES[name])
-    return Problem(source.xl, source.xu, evaluate, optimum=np.ravel(source.pareto_front())[0])
+    return Problem(
+        source.xl, source.xu, evaluate, optimum=np.ravel(source.pareto_front())[0]
+    )
 
 
 def from_coco(name: str, function: str, dimension: str) -> Problem:
     import cocoex
 
     suite = cocoex.Suite(name, "", "instance_indices:1")
-    source = suite.get_problem_by_function_dimension_instance(int(function), int(dimension), 1)
+    source = suite.get_problem_by_function_dimension_instance(
+        int(function), int(dimension), 1
+    )
 
     def evaluate(x: Any) -> tuple[list[float], list[float]]:
-        constraints = source.constraint(x).tolist() if source.number_of_constraints else []
+        constraints = (
+            source.constraint(x).tolist() if source.number_of_constraints else []
+        )
         return [float(source(x))], constraints
 
     # COCO gives an optimum away only as a file in the working folder.
@@ -108,34 +118,61 @@ def from_coco(name: str, function: str, dimension: str) -> Problem:
         source._best_parameter("print")
         best = np.loadtxt("._bbob_problem_best_parameter.txt")
     integers = source.number_of_integer_variables
-    return Problem(source.lower_bounds, source.upper_bounds, evaluate, integers, evaluate(best)[0][0])
+    return Problem(
+        source.lower_bounds,
+        source.upper_bounds,
+        evaluate,
+        integers,
+        evaluate(best)[0][0],
+    )
 
 
 def main() -> None:
     library, *settings = sys.argv[1].split(":")
     labelled = settings[-1] == "labels"
-    libraries: dict[str, Callable[..., Problem]] = {"botorch": from_botorch, "pymoo": from_pymoo, "coco": from_coco}
+    libraries: dict[str, Callable[..., Problem]] = {
+        "botorch": from_botorch,
+        "pymoo": from_pymoo,
+        "coco": from_coco,
+    }
     problem = libraries[library](*settings[: len(settings) - labelled])
 
     variables, levels = [], {}
     for j, (low, high) in enumerate(zip(problem.lower, problem.upper, strict=True)):
         name = f"x{j + 1}"
-        variable = {"name": name, "min": float(low), "max": float(high), "integer": j < problem.integers}
+        variable = {
+            "name": name,
+            "min": float(low),
+            "max": float(high),
+            "integer": j < problem.integers,
+        }
         if labelled and j < problem.integers and high < MAX_LABELS:
             order = np.random.default_rng(j).permutation(int(high) + 1)
             levels[name] = {f"kind-{k}": float(level) for k, level in enumerate(order)}
             variable = {"name": name, "labels": list(levels[name])}
         variables.append(variable)
-    statement = {"variables": variables, "optimum": problem.optimum, "reference": problem.reference}
+    statement = {
+        "variables": variables,
+        "optimum": problem.optimum,
+        "reference": problem.reference,
+    }
     print(json.dumps(statement), flush=True)
 
     for line in sys.stdin:
         request = json.loads(line)
         x = [request["inputs"][variable["name"]] for variable in variables]
-        x = [levels[f"x{j + 1}"][value] if isinstance(value, str) else value for j, value in enumerate(x)]
+        x = [
+            levels[f"x{j + 1}"][value] if isinstance(value, str) else value
+            for j, value in enumerate(x)
+        ]
         objectives, constraints = problem.evaluate(np.array(x, dtype=float))
         metrics = {f"f{k + 1}": value for k, value in enumerate(objectives)}
-        answer = {"id": request["id"], "objective": objectives[0], "constraints": constraints, "metrics": metrics}
+        answer = {
+            "id": request["id"],
+            "objective": objectives[0],
+            "constraints": constraints,
+            "metrics": metrics,
+        }
         print(json.dumps(answer), flush=True)
 
 
