@@ -149,9 +149,9 @@ func (e *enumerator) merge(p *pair, c *cluster) {
 		if !slices.ContainsFunc(other.binaries, func(j int) bool { return slices.Contains(c.binaries, j) }) {
 			return false
 		}
-		c.binaries = append(other.binaries, c.binaries...) //nolint:gocritic // other is dropped, and its room reused
-		c.arcs = append(other.arcs, c.arcs...)             //nolint:gocritic // likewise
-		c.logic = append(other.logic, c.logic...)          //nolint:gocritic // likewise
+		c.binaries = append(other.binaries, c.binaries...)
+		c.arcs = append(other.arcs, c.arcs...)
+		c.logic = append(other.logic, c.logic...)
 		return true
 	})
 	slices.Sort(c.binaries)
