@@ -43,11 +43,13 @@ func (m *Model) Check(values []float64) error { return m.check(values, ordinary)
 // CheckClosely is [Model.Check] with no tolerance but for the rounding of the numbers themselves. Large coefficients can
 // turn the ordinary tolerance into whole units of the objective, and cannot do so with this one.
 func (m *Model) CheckClosely(values []float64) error {
-	if err := m.Check(values); err != nil {
+	const leastRoundoff = 2e-15
+	// The rounding of a term near 1e12 must not excuse a good part of a unit.
+	if err := m.check(values, tolerance{Tolerance, leastRoundoff}); err != nil {
 		return err
 	}
 	// Where continuous columns cost a great deal, even that rounding would show in the objective.
-	const worth, leastRoundoff = 1e-3, 2e-15
+	const worth = 1e-3
 	var cost float64
 	for j, column := range m.Columns {
 		if !column.Kind.Integral() {
