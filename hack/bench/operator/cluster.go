@@ -144,10 +144,10 @@ func (c *cluster) writesDuring(ctx context.Context, length time.Duration) (float
 	return after - before, err
 }
 
-func (c *cluster) awaitMetric(ctx context.Context, pattern string, least int) error {
+func (c *cluster) awaitMetric(ctx context.Context, pattern string, minimum int) error {
 	return poll(ctx, func() (bool, error) {
 		value, _ := c.metric(ctx, pattern) // there is no answer while the manager starts
-		return int(value) >= least, nil
+		return int(value) >= minimum, nil
 	})
 }
 

@@ -86,8 +86,8 @@ func (c *cluster) latency(ctx context.Context) error {
 	return nil
 }
 
-func compare(what string, ours, bare, most float64) {
-	bench.Row(what, fmt.Sprintf("%.2f s (%.2fx)", ours, ours/bare), fmt.Sprintf("%.2f s", bare), fmt.Sprintf("at most %gx", most), bench.Verdict(ours <= most*bare))
+func compare(what string, ours, bare, allowed float64) {
+	bench.Row(what, fmt.Sprintf("%.2f s (%.2fx)", ours, ours/bare), fmt.Sprintf("%.2f s", bare), fmt.Sprintf("at most %gx", allowed), bench.Verdict(ours <= allowed*bare))
 }
 
 func (c *cluster) idleWrites(ctx context.Context) error {
@@ -124,7 +124,7 @@ func (c *cluster) burst(ctx context.Context) error {
 	if err := c.awaitMetric(ctx, `espalier_stalled_runs`, count); err != nil {
 		return err
 	}
-	return c.reportMemory(ctx, fmt.Sprintf("Peak memory with %d resources", count))
+	return c.reportMemory(ctx, fmt.Sprintf("Peak memory with %d resources", count), memoryTarget)
 }
 
 // timeBurst returns the time until every Job exists, but only once the scheduler has been through their pods.

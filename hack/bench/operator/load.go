@@ -71,10 +71,10 @@ func (c *cluster) progressTraffic(ctx context.Context) error {
 	}
 	seconds, read := time.Since(began).Seconds(), float64(reads.Load()-before)
 	// A window may catch a second's worth of the budget that was saved before it.
-	most := progressBudget * (seconds + 1)
+	allowed := progressBudget * (seconds + 1)
 	target := fmt.Sprintf("the budget, %d", progressBudget)
-	bench.Row(fmt.Sprintf("Log reads a second with %d running", count), read/seconds, "", target, bench.Verdict(read > 0 && read <= most))
-	bench.Row(fmt.Sprintf("Writes a second with %d running", count), writes/seconds, "", target, bench.Verdict(writes > 0 && writes <= most))
+	bench.Row(fmt.Sprintf("Log reads a second with %d running", count), read/seconds, "", target, bench.Verdict(read > 0 && read <= allowed))
+	bench.Row(fmt.Sprintf("Writes a second with %d running", count), writes/seconds, "", target, bench.Verdict(writes > 0 && writes <= allowed))
 	return nil
 }
 
@@ -134,10 +134,18 @@ func (c *cluster) memoryInACrowd(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := c.reportMemory(ctx, fmt.Sprintf("The same, with %d unrelated pods and as many ConfigMaps", count)); err != nil {
+	if err := c.reportMemory(ctx, fmt.Sprintf("The same, with %d unrelated pods and as many ConfigMaps", count), memoryTarget); err != nil {
 		return err
 	}
 
+	if err := c.restartManager(ctx, scaled(burstSize)); err != nil {
+		return err
+	}
+	return c.reportMemory(ctx, "The same, through a restart", memoryTarget)
+}
+
+// restartManager returns once a new manager has reconciled that many times.
+func (c *cluster) restartManager(ctx context.Context, reconciles int) error {
 	old, err := c.managerPod(ctx)
 	if err != nil {
 		return err
@@ -145,22 +153,20 @@ func (c *cluster) memoryInACrowd(ctx context.Context) error {
 	if err := c.Delete(ctx, old); err != nil {
 		return err
 	}
-	if err := poll(ctx, func() (bool, error) {
+	err = poll(ctx, func() (bool, error) {
 		err := c.Get(ctx, client.ObjectKeyFromObject(old), &corev1.Pod{})
 		return err != nil, client.IgnoreNotFound(err)
-	}); err != nil {
+	})
+	if err != nil {
 		return err
 	}
-	if err := c.awaitMetric(ctx, `controller_runtime_reconcile_total`, scaled(burstSize)); err != nil {
-		return err
-	}
-	return c.reportMemory(ctx, "The same, through a restart")
+	return c.awaitMetric(ctx, `controller_runtime_reconcile_total`, reconciles)
 }
 
-func (c *cluster) reportMemory(ctx context.Context, what string) error {
+func (c *cluster) reportMemory(ctx context.Context, what string, targetMiB float64) error {
 	peak, err := c.managerPeakMiB(ctx)
 	if err == nil {
-		bench.Row(what, fmt.Sprintf("%.0f MiB", peak), "", fmt.Sprintf("under %d MiB", memoryTarget), bench.Verdict(peak < memoryTarget))
+		bench.Row(what, fmt.Sprintf("%.0f MiB", peak), "", fmt.Sprintf("under %g MiB", targetMiB), bench.Verdict(peak < targetMiB))
 	}
 	return err
 }

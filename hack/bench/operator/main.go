@@ -10,6 +10,8 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -19,10 +21,10 @@ import (
 var (
 	pairs  = flag.Int("pairs", 7, "how often to time a SolveJob and a bare Job")
 	scale  = flag.Float64("scale", 1, "the share of the targets' numbers of objects to create")
+	groups = flag.String("groups", "jobs,schedules", "the groups of measures to take, each on a new cluster")
+	limit  = flag.Duration("limit", 20*time.Minute, "how long a group may take")
 	inside = flag.Bool("inside", false, "measure now: the program sets this when it starts itself on the cluster's network")
 )
-
-const timeLimit = 20 * time.Minute
 
 func main() {
 	log.SetFlags(log.Ltime)
@@ -32,13 +34,11 @@ func main() {
 		return
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	ctx, cancel := context.WithTimeout(ctx, timeLimit)
-	run := setUp
+	run := measureGroups
 	if *inside {
 		run = measure
 	}
 	err := run(ctx)
-	cancel()
 	stop()
 	if err != nil {
 		log.Fatal(err)
@@ -54,22 +54,35 @@ func command(ctx context.Context, args ...string) *exec.Cmd {
 	return cmd
 }
 
-// setUp starts the cluster, installs the chart, and runs this program again where it can reach them.
-func setUp(ctx context.Context) (err error) {
-	const cluster, images = "hack/cluster.sh", ".cluster/images"
+const clusterScript, images = "hack/cluster.sh", ".cluster/images"
+
+func measureGroups(ctx context.Context) error {
+	if err := command(ctx, "go", "run", "./images", "-out", images, "manager", "solvercore").Run(); err != nil {
+		return err
+	}
+	bench.Header("Measure", "Espalier", "Beside", "Target", "Verdict")
+	for group := range strings.SplitSeq(*groups, ",") {
+		if err := onNewCluster(ctx, group); err != nil {
+			return fmt.Errorf("%s: %w", group, err)
+		}
+	}
+	return nil
+}
+
+// onNewCluster starts the cluster, installs the chart, and runs this program again where it can reach them.
+func onNewCluster(ctx context.Context, group string) (err error) {
 	self, err := os.Executable()
 	if err != nil {
 		return err
 	}
-	if err := command(ctx, cluster, "up").Run(); err != nil {
+	if err := command(ctx, clusterScript, "up").Run(); err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, command(context.WithoutCancel(ctx), cluster, "down").Run()) }()
+	defer func() { err = errors.Join(err, command(context.WithoutCancel(ctx), clusterScript, "down").Run()) }()
 	for _, step := range [][]string{
-		{"go", "run", "./images", "-out", images, "manager", "solvercore"},
-		{cluster, "load", images + "/manager.oci.tar", images + "/solvercore.oci.tar"},
+		{clusterScript, "load", images + "/manager.oci.tar", images + "/solvercore.oci.tar"},
 		// With no lease to renew, every write of the manager's is about a resource.
-		{cluster, "run", "helm", "install", "espalier", "charts/espalier", "--namespace", managerNamespace, "--create-namespace",
+		{clusterScript, "run", "helm", "install", "espalier", "charts/espalier", "--namespace", managerNamespace, "--create-namespace",
 			"--set", fmt.Sprint("leaderElection=false,progress.budget=", progressBudget),
 			// It must not be sent to the stand-in node.
 			"--set", `nodeSelector.kubernetes\.io/os=linux`, "--wait"},
@@ -78,19 +91,27 @@ func setUp(ctx context.Context) (err error) {
 			return fmt.Errorf("%q: %w", step, err)
 		}
 	}
-	measuring := command(ctx, append([]string{cluster, "run", self, "-inside"}, os.Args[1:]...)...)
+	measuring := command(ctx, slices.Concat([]string{clusterScript, "run", self}, os.Args[1:], []string{"-inside", "-groups", group})...)
 	measuring.Stdout = os.Stdout
 	return measuring.Run()
 }
 
-// measure runs the parts in order. Each leaves its objects as load for the next.
+// measure runs one group's parts in order. Each leaves its objects as load for the next.
 func measure(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, *limit)
+	defer cancel()
 	c, err := connect()
 	if err != nil {
 		return err
 	}
-	bench.Header("Measure", "Espalier", "Bare Jobs", "Target", "Verdict")
-	for _, part := range []func(context.Context) error{c.latency, c.idleWrites, c.burst, c.progressTraffic, c.memoryInACrowd} {
+	parts, known := map[string][]func(context.Context) error{
+		"jobs":      {c.latency, c.idleWrites, c.burst, c.progressTraffic, c.memoryInACrowd},
+		"schedules": {c.schedules},
+	}[*groups]
+	if !known {
+		return errors.New("there is no such group")
+	}
+	for _, part := range parts {
 		if err := part(ctx); err != nil {
 			return err
 		}
