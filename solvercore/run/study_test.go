@@ -227,9 +227,10 @@ func TestTheFilterExampleRunsInNgspice(t *testing.T) {
 		stage := func(r1, r2, c1, c2 complex128) complex128 { return 1 + s*c2*(r1+r2) + s*s*r1*r2*c1*c2 }
 		return -20 * math.Log10(cmplx.Abs(stage(value("R1"), value("R2"), value("C1"), value("C2"))*stage(value("R3"), value("R4"), value("C3"), value("C4"))))
 	}
-	// The op-amps are not ideal, which moves the gains a little.
-	if math.Abs(gain(30e3)-status.Best.Objective) > 2 || math.Abs(gain(1e3)) > 0.6 || math.Abs(gain(10e3)) > 1.5 {
-		t.Errorf("%v has gains of %.2f, %.2f and %.2f dB, and ngspice gave %v", parts, gain(1e3), gain(10e3), gain(30e3), status.Best.Metrics)
+	// The op-amps are not ideal, which moves the gains a little. Of 40 points a decade, this is the first past 30 kHz.
+	stopBand := math.Pow(10, 4.5)
+	if math.Abs(gain(stopBand)-status.Best.Objective) > 1 || math.Abs(gain(1e3)) > 0.6 || math.Abs(gain(10e3)) > 1.5 {
+		t.Errorf("%v has gains of %.2f, %.2f and %.2f dB, and ngspice gave %v", parts, gain(1e3), gain(10e3), gain(stopBand), status.Best.Metrics)
 	}
 	if decks := (workspace{T: t}).keptFiles(&status.RunStatus, "filter.cir"); len(decks) != 3 {
 		t.Errorf("%d decks were kept", len(decks))
