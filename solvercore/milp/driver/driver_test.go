@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -112,5 +113,19 @@ func TestARaceSharesSolutionsAndEndsAtTheFirstProof(t *testing.T) {
 	got := solveCover(t, Solver{Engines: []Engine{finder, prover}}, Options{Threads: 2, Log: &log})
 	if got.Status != milp.Optimal || got.Engine != "prover" || !slices.Equal(got.Values, best) || log.String() != "[2] proved\n" {
 		t.Errorf("got %+v and the log %q", got, &log)
+	}
+}
+
+func TestNoMoreThreadsRaceThanTheMemoryHolds(t *testing.T) {
+	for memoryBytes, want := range map[int64]int32{1: 1, 7000: 2, 1 << 30: 4, 0: 4} {
+		var runs atomic.Int32
+		counting := &scripted{"counting", func(context.Context, Request) (Claim, error) {
+			runs.Add(1)
+			return Claim{Status: milp.NodeLimit}, nil
+		}}
+		solveCover(t, Solver{Engines: []Engine{counting}}, Options{Threads: 4, Limits: milp.Limits{MemoryBytes: memoryBytes}})
+		if runs.Load() != want {
+			t.Errorf("%d bytes: %d threads ran, want %d", memoryBytes, runs.Load(), want)
+		}
 	}
 }

@@ -27,7 +27,7 @@ func proveExactly(ctx context.Context, s *solve, because doubt) (milp.Status, er
 	}
 	for _, params := range []Params{nil, s.solver.Exact.Variation(1)} {
 		var status milp.Status
-		status, err = judge(ctx, s, exactSearch{s, params}.run(ctx), 1)
+		status, err = judge(ctx, s, exactSearch{s, params}.run(ctx), reformulate.Of(s.model))
 		if _, doubted := errors.AsType[doubt](err); !doubted {
 			return status, err
 		}

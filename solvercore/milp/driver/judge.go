@@ -7,11 +7,12 @@ import (
 	"time"
 
 	"github.com/espalier-ops/espalier/solvercore/milp"
+	"github.com/espalier-ops/espalier/solvercore/milp/reformulate"
 )
 
 // judge returns the status that the checked solution and the bound support. If they do not support the engine's claim,
 // the error is a [doubt].
-func judge(ctx context.Context, s *solve, end ending, objectiveScale float64) (milp.Status, error) {
+func judge(ctx context.Context, s *solve, end ending, form reformulate.Form) (milp.Status, error) {
 	if err := end.fatal(); err != nil {
 		return "", err
 	}
@@ -19,7 +20,7 @@ func judge(ctx context.Context, s *solve, end ending, objectiveScale float64) (m
 	repairIfBetter(ctx, s, end)
 	engine, state := end.engine.Title(), s.tracker.state()
 	solved := s.tracker.solved()
-	closed := solved && state.Distance() <= optimalWithin(state.Objective, s.model.Offset, objectiveScale)
+	closed := solved && state.Distance() <= optimalWithin(state.Objective, s.model.Offset, form.ObjectiveScale)
 	refuted := solved && !closed && better(s.model, state.Objective, state.Bound)
 	if refuted || solved && end.Status == milp.Infeasible {
 		s.tracker.forgetBound()
@@ -35,6 +36,9 @@ func judge(ctx context.Context, s *solve, end ending, objectiveScale float64) (m
 		return "", doubtf("%s called the model infeasible although it has a solution", engine)
 	case end.Status == milp.Infeasible:
 		return milp.Infeasible, nil
+	case closed && end.engine != s.solver.Exact && cancels(s, form):
+		s.tracker.forgetBound()
+		return "", doubtf("the objective is a small difference of large terms")
 	case closed:
 		return milp.Optimal, nil
 	case refuted:
@@ -45,6 +49,18 @@ func judge(ctx context.Context, s *solve, end ending, objectiveScale float64) (m
 		return "", doubtf("in the solution from %s %w", engine, end.fault)
 	}
 	return "", doubtf("the bound from %s does not reach the solution", engine)
+}
+
+// cancels reports whether the terms of a form's objective are so large at the incumbent, beside their sum,
+// that an engine's relative tolerances could hide a better solution.
+func cancels(s *solve, form reformulate.Form) bool {
+	const maxRatio = 1e6
+	values, objective := s.tracker.incumbent()
+	var size float64
+	for j, value := range form.Image(values) {
+		size += math.Abs(form.Model.Columns[j].Cost * value)
+	}
+	return size/form.ObjectiveScale >= maxRatio*max(1, math.Abs(objective))
 }
 
 // withSlack lets a gap pass its limit by the rounding between an engine's objective and ours.
@@ -83,7 +99,7 @@ func judgeUnbounded(ctx context.Context, s *solve, end ending) (milp.Status, err
 		return "", doubt{s.hazard}
 	case !slices.ContainsFunc(s.model.Columns, func(column milp.Column) bool { return column.Cost != 0 }):
 		end.Status = milp.Infeasible // a constant is bounded
-		return judge(ctx, s, end, 1)
+		return judge(ctx, s, end, reformulate.Of(s.model))
 	case s.tracker.solved():
 		return milp.Unbounded, nil
 	}

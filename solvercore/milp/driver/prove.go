@@ -61,7 +61,7 @@ func proveAsItStands(ctx context.Context, s *solve) (milp.Status, error) {
 	a := s.leadAttempt(reformulate.Of(s.model))
 	a.takeBound = s.tracker.raiseBound
 	end := s.search(ctx, a, s.options.Threads)
-	status, err := judge(ctx, s, end, 1)
+	status, err := judge(ctx, s, end, a.form)
 	if status == milp.Optimal {
 		s.lpDuals = end.Duals
 	}
@@ -70,8 +70,9 @@ func proveAsItStands(ctx context.Context, s *solve) (milp.Status, error) {
 			break
 		}
 		s.tracker.note("solved again more strictly, because %v", err)
-		end = s.search(ctx, retryAttempt(s, end, tolerance), 1)
-		status, err = judge(ctx, s, end, 1)
+		a = retryAttempt(s, end, tolerance)
+		end = s.search(ctx, a, 1)
+		status, err = judge(ctx, s, end, a.form)
 	}
 	return status, err
 }
@@ -116,7 +117,7 @@ func proveInSafeForm(ctx context.Context, s *solve) (milp.Status, error) {
 	}
 	a := s.leadAttempt(form)
 	a.takeBound = func(bound float64) { s.tracker.raiseBound(bound - s.model.Sense()*resolution(form, bound)) }
-	status, err := judge(ctx, s, s.search(ctx, a, s.options.Threads), form.ObjectiveScale)
+	status, err := judge(ctx, s, s.search(ctx, a, s.options.Threads), form)
 	values, objective := s.tracker.incumbent()
 	if status == milp.Optimal && s.model.WorthOfViolations(values) > optimalWithin(objective, s.model.Offset, 1) {
 		return "", doubtf("the best solution owes part of its objective to the tolerance")

@@ -12,6 +12,16 @@ import (
 // errRaceOver cancels the attempts that lost a race. Nobody waits for them to stop.
 var errRaceOver = errors.New("another thread finished first")
 
+// threadsThatFit leaves each thread the memory to load and presolve the model, during which an engine cannot be stopped.
+func threadsThatFit(model *milp.Model, threads int, memoryBytes int64) int {
+	const bytesPerEntry = 500 // about what SCIP takes for a row, a column or a coefficient
+	if memoryBytes == 0 {
+		return threads
+	}
+	needed := bytesPerEntry * int64(1+len(model.Rows)+len(model.Columns)+len(model.Index))
+	return int(min(int64(threads), memoryBytes/needed))
+}
+
 // divide returns a copy of an attempt for each thread, with its share of the limits. It leaves no thread without a node.
 func divide(a attempt, threads int) []attempt {
 	limits := a.request.Limits

@@ -117,6 +117,7 @@ func (s *solve) search(ctx context.Context, a attempt, threads int) ending {
 	}
 	a.imports = s.options.Offers != nil && a.engine != s.solver.Exact
 	a.stopsAtGap = s.options.Offers != nil || known.Bound != nothingKnown(s.model).Bound
+	threads = threadsThatFit(a.form.Model, threads, a.request.Limits.MemoryBytes)
 	shared := Request{Model: a.form.Model, ClaimSubtree: func(Subtree) bool { return true }}
 	switch {
 	case threads <= 1:

@@ -76,6 +76,23 @@ func rowHazard(model *milp.Model, i int) error {
 	case row.Lower < row.Upper && math.Abs(side) >= maxReach*(row.Upper-row.Lower):
 		return fmt.Errorf("has a range of %.3g at %g", row.Upper-row.Lower, side)
 	}
+	return cmp.Or(cancellingBound(model, i, row.Lower), cancellingBound(model, i, row.Upper))
+}
+
+// cancellingBound finds a column whose bound all but uses up a row's large side, so that the last digits decide what is left.
+func cancellingBound(model *milp.Model, i int, side float64) error {
+	const largeSide = 1e8
+	if size := math.Abs(side); size < largeSide || size >= milp.Huge {
+		return nil
+	}
+	columns, values := model.Terms(i)
+	for k, j := range columns {
+		for _, bound := range []float64{model.Columns[j].Lower, model.Columns[j].Upper} {
+			if left := math.Abs(side - values[k]*bound); left > 0 && left*maxReach < math.Abs(side) {
+				return fmt.Errorf("has the side %g, which the bound of %q all but cancels", side, model.ColumnName(int(j)))
+			}
+		}
+	}
 	return nil
 }
 
