@@ -42,7 +42,7 @@ func TestKeysNearAKnownOneAreNamed(t *testing.T) {
 		"seed": "", "time": "", "status": "", "cost": "", "quality": "", "retries": "", "ids": "", "object_count": "",
 	} {
 		reply, _ := parseAnswer([]byte(`{"id": 1, "objective": 2, "`+key+`": [1]}`), false)
-		if got := fmt.Sprint(reply.misspelt); (reply.misspelt == nil) != (want == "") || want != "" && !(strings.Contains(got, want) && strings.Contains(got, key)) {
+		if got := fmt.Sprint(reply.misspelt); (reply.misspelt == nil) != (want == "") || want != "" && (!strings.Contains(got, want) || !strings.Contains(got, key)) {
 			t.Errorf("%s gave %v, want %s", key, reply.misspelt, want)
 		}
 	}

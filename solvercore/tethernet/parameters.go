@@ -71,6 +71,6 @@ const (
 	qualityLimit = 2.5
 	minEnclosure = 0.5
 	// endInset is how far inside each end its enclosure is measured, in metres. A rim bulges through the open meshes around it.
-	endInset = 1.0
+	endInset     = 1.0
 	failurePrice = 2.0 // kg, above the most fuel that one capture can burn
 )

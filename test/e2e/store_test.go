@@ -145,18 +145,18 @@ func (s space) plugin(args ...string) (string, error) {
 	return try("", "env", slices.Concat(settings, []string{"bin/kubectl-espalier", "--namespace", s.namespace, "--image", shellImage}, args)...)
 }
 
-func (s space) fetch(resource v1alpha1.Resource, flags ...string) (folder, said string) {
+func (s space) fetch(resource v1alpha1.Resource, flags ...string) (folder string) {
 	s.Helper()
 	folder = s.TempDir()
-	said, err := s.plugin(append([]string{"fetch", reference(resource), folder}, flags...)...)
+	_, err := s.plugin(append([]string{"fetch", reference(resource), folder}, flags...)...)
 	must(s, err)
-	return folder, said
+	return folder
 }
 
 // checkFetch has the kubectl plugin fetch a result, and compares that with the files.
 func (s space) checkFetch(resource v1alpha1.Resource, want map[string][]byte) {
 	s.Helper()
-	folder, _ := s.fetch(resource)
+	folder := s.fetch(resource)
 	for name, data := range want {
 		if fetched, err := os.ReadFile(filepath.Join(folder, name)); err != nil || !bytes.Equal(fetched, data) {
 			s.Errorf("%s of %s was not fetched whole: %v", name, reference(resource), err)

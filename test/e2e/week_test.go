@@ -119,7 +119,7 @@ func (p plant) checkLatest() {
 
 // checkEverySolutionIsFetched includes the models whose own runs have been pruned.
 func (p plant) checkEverySolutionIsFetched(models int) {
-	folder, _ := p.fetch(p.solve, "--run=last-good")
+	folder := p.fetch(p.solve, "--run=last-good")
 	solutions, err := filepath.Glob(filepath.Join(folder, "models", "*", "solution.sol"))
 	if err != nil || len(solutions) != models {
 		p.Errorf("of %d solutions, these were fetched: %q, %v", models, solutions, err)

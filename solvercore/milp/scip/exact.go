@@ -35,6 +35,9 @@ func (Exact) Run(ctx context.Context, request driver.Request) (driver.Claim, err
 	if hasLargeObjective(request.Model) {
 		params["misc/scaleobj"] = "false"
 	}
+	if request.Model.IsLP() {
+		params[PresolvingEmphasis] = "off" // SCIP 10.1 can crash as it frees a presolved one
+	}
 	maps.Copy(params, request.Params)
 	request.Params = params
 	in := newInstance(request, true)

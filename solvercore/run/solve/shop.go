@@ -198,7 +198,7 @@ func scheduleEncoder(p *plan.Plan, schedule jobshop.Schedule) encoder {
 func summariseSchedule(p *plan.Plan, found answer, update func(func(*v1alpha1.SolveReport))) (answer, error) {
 	const maxWorkbookOperations = 20_000 // each 10,000 take about half a second, after the time limit
 	small := p.Shop.OperationCount() <= maxWorkbookOperations
-	if p.Shop.Plain() && !(small && p.FromTable()) {
+	if p.Shop.Plain() && (!small || !p.FromTable()) {
 		update(func(figures *v1alpha1.SolveReport) { figures.Makespan, figures.Unit = &found.Objective, p.Unit() })
 		return found, nil
 	}

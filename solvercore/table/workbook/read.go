@@ -135,7 +135,7 @@ func fillMerged(rows []table.Row, merged []excelize.MergeCell) {
 func (w *Workbook) text(sheet string, column, line int, stored string) (string, error) {
 	number, notNumber := strconv.ParseFloat(stored, 64)
 	if notNumber != nil && stored != "" {
-		return stored, nil //nolint:nilerr // it is text
+		return stored, nil // it is text
 	}
 	cell, err := excelize.CoordinatesToCellName(column+1, line)
 	if err != nil {
