@@ -218,7 +218,7 @@ func TestATrainedPolicyBranchesAndADamagedOneIsRefused(t *testing.T) {
 	}
 	s.run(wire.ExitDone, "generate", "jobshop", "--size", "7x5", "--seed", "9", "--out", "unseen")
 	exact := s.runJSON("solve", "unseen", "--policy", "policy.safetensors")
-	guided := s.runJSON("solve", "unseen", "--policy", "policy.safetensors", "--engine", "scip")
+	guided := s.runJSON("solve", "unseen", "--policy", "policy.safetensors", "--engine", "scip", "--threads", "1")
 	if decisions, _ := guided["policyDecisions"].(float64); decisions < 1 || decisions > 4 || guided["objective"] != exact["objective"] {
 		t.Errorf("SCIP gave %v, and the job-shop engine %v", guided, exact)
 	}

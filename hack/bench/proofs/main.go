@@ -9,7 +9,7 @@ import (
 )
 
 var (
-	from  = flag.Uint64("from", 300_000, "the first seed; the tests and the tuning used lower ones")
+	from  = flag.Uint64("from", 400_000, "the first seed; the tests and the tuning used lower ones")
 	count = flag.Uint64("models", 20_000, "ill-scaled models to check")
 	each  = flag.Bool("each", false, "solve every model under every setting, and not under one in turn")
 	limit = flag.Duration("limit", 5*time.Second, "time limit of one ill-scaled solve")

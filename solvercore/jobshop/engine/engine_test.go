@@ -147,11 +147,10 @@ func TestWarmStart(t *testing.T) {
 
 func TestDegenerateShops(t *testing.T) {
 	for text, want := range map[string]float64{
-		"2 6\n0 3 1 2\n1 4 0 1\n":                      6,  // idle machines
-		"1 3\n0 3 1 2 0 4\n":                           9,  // one job
-		"2 1\n0 0\n0 0\n":                              0,  // nothing takes time
-		"2 3\n0 10\n1 5 0 0 2 5\n":                     10, // a length of zero needs no free machine
-		"job,machine,duration,release\nA,x,2\nA,x,0,7": 7,
+		"2 6\n0 3 1 2\n1 4 0 1\n":  6,  // idle machines
+		"1 3\n0 3 1 2 0 4\n":       9,  // one job
+		"2 1\n0 0\n0 0\n":          0,  // nothing takes time
+		"2 3\n0 10\n1 5 0 0 2 5\n": 10, // a length of zero needs no free machine
 	} {
 		shop, err := jobshop.Read("shop", strings.NewReader(text))
 		if err != nil {
@@ -160,6 +159,14 @@ func TestDegenerateShops(t *testing.T) {
 		if result := mustSolve(t.Context(), t, shop, Options{}); result.Objective != want {
 			t.Errorf("%q: %v, want %v", text, result.Objective, want)
 		}
+	}
+	late, err := jobshop.Read("shop", strings.NewReader("1 1\n0 2 0 0\n"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	late.Jobs[0].Operations[1].Release = 7
+	if result := mustSolve(t.Context(), t, late, Options{}); result.Objective != 7 {
+		t.Errorf("a release of work with no length gave %v, want 7", result.Objective)
 	}
 	if _, err := Solve(t.Context(), &jobshop.Shop{}, Options{}); !input.IsError(err) {
 		t.Errorf("an empty shop gave %v", err)

@@ -81,7 +81,7 @@ func TestIllScaledModelsAgreeWithEnumeration(t *testing.T) {
 }
 
 func TestIllScaledModelsThatOnceWentWrong(t *testing.T) {
-	for _, seed := range []uint64{3718, 6150, 6300, 6687, 7107, 9508, 10079, 12455, 14254, 14709, 19524, 110606, 201286, 203126} {
+	for _, seed := range []uint64{3718, 6150, 6300, 6687, 7107, 9508, 10079, 12455, 14254, 14709, 19524, 110606, 201286, 203126, 305606} {
 		model := milptest.IllScaled(seed)
 		for way, options := range ways {
 			wantTruth(t, fmt.Sprint("seed ", seed, ", ", way), model, milptest.Enumerate(model), options)

@@ -76,21 +76,35 @@ func rowHazard(model *milp.Model, i int) error {
 	case row.Lower < row.Upper && math.Abs(side) >= maxReach*(row.Upper-row.Lower):
 		return fmt.Errorf("has a range of %.3g at %g", row.Upper-row.Lower, side)
 	}
-	return cmp.Or(cancellingBound(model, i, row.Lower), cancellingBound(model, i, row.Upper))
+	const largeSide, leftShare = 1e8, 1e-6
+	return cancellingBound(model, i, largeSide, leftShare)
 }
 
 // cancellingBound finds a column whose bound all but uses up a row's large side, so that the last digits decide what is left.
-func cancellingBound(model *milp.Model, i int, side float64) error {
-	const largeSide = 1e8
-	if size := math.Abs(side); size < largeSide || size >= milp.Huge {
-		return nil
-	}
+func cancellingBound(model *milp.Model, i int, largeSide, leftShare float64) error {
 	columns, values := model.Terms(i)
-	for k, j := range columns {
-		for _, bound := range []float64{model.Columns[j].Lower, model.Columns[j].Upper} {
-			if left := math.Abs(side - values[k]*bound); left > 0 && left*maxReach < math.Abs(side) {
-				return fmt.Errorf("has the side %g, which the bound of %q all but cancels", side, model.ColumnName(int(j)))
+	for _, side := range []float64{model.Rows[i].Lower, model.Rows[i].Upper} {
+		size := math.Abs(side)
+		if size < largeSide || size >= milp.Huge {
+			continue
+		}
+		for k, j := range columns {
+			for _, bound := range []float64{model.Columns[j].Lower, model.Columns[j].Upper} {
+				if left := math.Abs(side - values[k]*bound); left > 0 && left < leftShare*size {
+					return fmt.Errorf("has the side %g, which the bound of %q all but cancels", side, model.ColumnName(int(j)))
+				}
 			}
+		}
+	}
+	return nil
+}
+
+// shiftHazard finds what is left of a distant column that was shifted by a rounded bound, and so only part of the way.
+func shiftHazard(shifted *milp.Model) error {
+	const largeSide, leftShare = 1e5, 1e-4
+	for i := range shifted.Rows {
+		if err := cancellingBound(shifted, i, largeSide, leftShare); err != nil {
+			return fmt.Errorf("row %q %w", shifted.RowName(i), err)
 		}
 	}
 	return nil

@@ -19,7 +19,7 @@ func MakeSafe(model *milp.Model, cutoff float64) (form Form, hazard error) {
 		return Of(model), Hazard(model) // a side or a bound has left the range of finite numbers
 	}
 	// Near ties may be gone from the form, but a solution that the tolerance lets through them is still wrong.
-	return form, cmp.Or(nearTieHazard(model), Hazard(form.Model))
+	return form, cmp.Or(nearTieHazard(model), Hazard(form.Model), shiftHazard(form.Model))
 }
 
 // Box returns a variant in which no column strays further than the model's ordinary sides add up to, twice over.
