@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
-# Trains a small policy, then solves unseen instances with and without it.
+# Trains a small policy, then solves unseen instances with and without it. Ends with a factory's week and its report.
 set -euo pipefail
 
-solvercore=$(cd "$(dirname "$0")/.." && pwd)/bin/solvercore
+root=$(cd "$(dirname "$0")/.." && pwd)
+solvercore=$root/bin/solvercore
 size=80x400 budget=100s unseen=5 limit=10s
 folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
@@ -31,13 +32,16 @@ for model in unseen/*; do
 done
 
 echo
-echo "A job shop needs no policy: it goes to an engine of its own."
-"$solvercore" generate jobshop --size 10x10 --out shop >/dev/null
-solve shop "SCIP's default" --engine scip
-solve shop "job-shop engine"
+echo "A planner's week needs no policy: nine orders with due dates, set-ups, shifts and operators, from examples/factory."
+factory=$root/examples/factory kept=$root/results/demo
+mkdir -p "$kept"
+"$solvercore" solve "$factory/operations.csv" --setups "$factory/setups.csv" --calendar "$factory/calendar.csv" \
+  --resources "$factory/resources.csv" --now 2027-01-04T06:00 --time-limit $limit --solution "$kept/week.xlsx" --output plans
+"$solvercore" report plans --out "$kept/week.html" >/dev/null
+echo "The schedule is in $kept/week.xlsx. For its report, open $kept/week.html in a browser."
 
 cat <<'END'
 
-The baseline here is SCIP's default, which an expert would tune: the training's summary above says how
+The auctions' baseline is SCIP's default, which an expert would tune: the training's summary above says how
 much of the gain is settings alone. docs/benchmarks/ has the comparisons with tuned solvers.
 END
