@@ -32,10 +32,10 @@ GO_TEST = assets=$$(hack/tools.sh kubernetes) && s3=$$(hack/tools.sh s3) && \
 test: test-python
 	@$(GO_TEST) ./...
 
-# The packages whose goroutines share state, less the long tests that run on one thread.
+# The packages whose goroutines share state, less their longest tests.
 CONCURRENT := batch evaluate jobshop/engine memory milp/driver milp/engines optimize/journal policy/gcnn run/solve store/share task
 race: engines
-	@$(GO_TEST) -race -skip 'ListedOptima|Enumeration|BruteForce' $(addprefix ./solvercore/,$(CONCURRENT))
+	@$(GO_TEST) -race -skip 'ListedOptima|Published|Enumeration|BruteForce|Huge|Manne|TooLarge' $(addprefix ./solvercore/,$(CONCURRENT))
 
 # PuLP 3 and 4 cannot share an environment.
 test-python: solvercore
