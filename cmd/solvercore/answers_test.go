@@ -90,3 +90,10 @@ func TestAKnapsackWithLargeWeightsKeepsToItsMemory(t *testing.T) {
 		t.Errorf("got %v, with a peak of %d MiB, of which %d is code", got, peak, code)
 	}
 }
+
+func TestALargeObjectiveIsPrintedToTheUnit(t *testing.T) {
+	needSCIP(t)
+	if stdout, _ := newSession(t).run(wire.ExitDone, "solve", misleadingModel("large-costs.lp")); !strings.Contains(stdout, "Optimal: objective 8000000000083,") {
+		t.Errorf("got %q", stdout)
+	}
+}

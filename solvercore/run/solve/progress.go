@@ -52,7 +52,7 @@ func (p *progress) describe() (string, float64) {
 	var parts []string
 	add := func(name string, value *float64) {
 		if value != nil {
-			parts = append(parts, name+" "+strconv.FormatFloat(*value, 'g', 12, 64))
+			parts = append(parts, name+" "+formatObjective(*value))
 		}
 	}
 	r := p.report
@@ -103,4 +103,12 @@ func (c *solveCurve) add(point report.Bounds) {
 		*c = (*c)[:maxPoints/2]
 	}
 	*c = append(*c, point)
+}
+
+// formatObjective leaves out the noise after twelve digits, but never a whole unit that a float64 can hold.
+func formatObjective(value float64) string {
+	if size := math.Abs(value); size >= 1e12 && size < 1e16 {
+		return strconv.FormatFloat(value, 'f', 0, 64)
+	}
+	return strconv.FormatFloat(value, 'g', 12, 64)
 }
