@@ -93,7 +93,16 @@ func TestTableIsTheSameHoweverItIsSharded(t *testing.T) {
 		}
 	}
 	for _, shards := range []int{2, 7, 50} {
-		dir, sim := newDir(t), new(simulator)
+		// A shard that ends on failures repeats a success as its control. Nothing else is evaluated twice.
+		var seen sync.Map
+		var controls atomic.Int64
+		dir, sim := newDir(t), &simulator{before: func(_ context.Context, request evaluate.Request) error {
+			x := request.Inputs["x"].(float64)
+			if _, repeated := seen.LoadOrStore(x, true); repeated && x >= 0.1 {
+				controls.Add(1)
+			}
+			return nil
+		}}
 		var running sync.WaitGroup
 		var merged atomic.Int64
 		for index := range shards {
@@ -107,7 +116,7 @@ func TestTableIsTheSameHoweverItIsSharded(t *testing.T) {
 			})
 		}
 		running.Wait()
-		if merged.Load() == 0 || sim.answers.Load() != count {
+		if merged.Load() == 0 || sim.answers.Load()-controls.Load() != count || controls.Load() > int64(shards) {
 			t.Errorf("%d shards: %d wrote the right table, after %d evaluations", shards, merged.Load(), sim.answers.Load())
 		}
 	}
