@@ -56,7 +56,6 @@ func (e exactSearch) run(ctx context.Context) ending {
 	if state := s.tracker.state(); end.Status.Proved() || better(s.model, state.Objective, state.Bound) {
 		s.tracker.fallBackToClose()
 	}
-	end.tuned = false
 	return end
 }
 

@@ -3,7 +3,6 @@ package driver
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 
@@ -30,8 +29,7 @@ func (s Settable) check(name, value string) error {
 		}
 		return nil
 	}
-	matches := func(pattern string) bool { return regexp.MustCompile(`^(?:` + pattern + `)$`).MatchString(name) }
-	if !matches(s.Steering) || matches(s.Except) {
+	if !whole(s.Steering).MatchString(name) || whole(s.Except).MatchString(name) {
 		return fmt.Errorf("the parameter %s cannot be set: only those that steer the search can, while gaps, time and memory have settings of their own", name)
 	}
 	return nil
