@@ -6,20 +6,29 @@ SHELL := bash
 # An installed SCIP 10 is used if ESPALIER_LIBSCIP names its library.
 ENGINES_LIB = $(if $(ESPALIER_LIBSCIP),$(dir $(ESPALIER_LIBSCIP)),$$(hack/tools.sh engines)/lib)
 
-# Google's storage client then leaves out gRPC's service mesh, which we never use and which slows every start. images/ does the same.
-TAGS := disable_grpc_modules
+# Programs, tests and images share one set of flags, so that each package is compiled once.
+#   netgo, osusergo        static and dynamic programs share their packages
+#   disable_grpc_modules   Google's storage client leaves out gRPC's service mesh, which slows every start
+#   -trimpath              the same bytes in any folder
+export TAGS := netgo,osusergo,disable_grpc_modules
+export GOFLAGS := $(shell go env GOFLAGS) -trimpath -tags=$(TAGS)
+# NVML's header deprecates some functions that its own Go binding wraps.
+export CGO_CFLAGS ?= -O2 -g -Wno-deprecated-declarations
 
-.PHONY: build solvercore engines demo test test-python race lint generate check-generated e2e faults bench dist clean
+.PHONY: build compile solvercore engines demo test test-python race lint generate check-generated e2e faults bench dist clean
 
 # The programs in bin/ find the engines through the link lib/, from any folder.
 engines:
 	@target="$(ENGINES_LIB)" && ln -sfn "$$target" lib
 
 solvercore: engines
-	go build -tags $(TAGS) -o bin/ ./cmd/solvercore
+	go build -o bin/ ./cmd/solvercore
 
 build: engines
-	go build -tags $(TAGS) -o bin/ ./cmd/...
+	go build -o bin/ ./cmd/...
+
+compile:
+	go build ./...
 
 demo: solvercore
 	@hack/demo.sh
@@ -27,7 +36,7 @@ demo: solvercore
 GO_TEST = assets=$$(hack/tools.sh kubernetes) && s3=$$(hack/tools.sh s3) && \
 	ESPALIER_LIBSCIP=$${ESPALIER_LIBSCIP:-$$(realpath lib)/libscip.so} ESPALIER_LIBHIGHS=$${ESPALIER_LIBHIGHS:-$$(hack/tools.sh engines)/lib/libhighs.so} \
 	KUBEBUILDER_ASSETS=$$assets/bin ESPALIER_WEED=$$s3/bin/weed ESPALIER_NGSPICE=$$(hack/tools.sh ngspice)/bin/ngspice \
-	AWS_EC2_METADATA_DISABLED=true go tool gotestsum --format pkgname -- -tags $(TAGS) -timeout 20m
+	AWS_EC2_METADATA_DISABLED=true go tool gotestsum --format pkgname -- -timeout 20m
 
 test: test-python
 	@$(GO_TEST) ./...
@@ -51,8 +60,9 @@ generate:
 check-generated:
 	@hack/check-generated.sh
 
+# A part of it: make e2e RUN=Cluster/Quick/Stalls
 e2e:
-	hack/e2e.sh
+	hack/e2e.sh -test.run="$(RUN)"
 
 faults:
 	hack/e2e.sh -test.run=Cluster/Faults -faults=100 -test.timeout=2h

@@ -4,6 +4,6 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 rm -rf dist
-GOFLAGS="$(go env GOFLAGS) -trimpath" go run ./images -out dist
+go run ./images -out dist
 "$(hack/tools.sh kubernetes)/bin/helm" package charts/espalier --destination dist
 (cd dist && sha256sum -- *.tar *.tar.gz *.tgz *.whl >SHA256SUMS)

@@ -24,7 +24,7 @@ fi
 images=.cluster/images
 go run ./images -out "$images" gpu-agent manager solvercore tarball
 go build -o bin/ ./cmd/kubectl-espalier
-go test -c -tags e2e,disable_grpc_modules -o .cluster/e2e.test ./test/e2e
+go test -c -tags "e2e,${TAGS:-}" -o .cluster/e2e.test ./test/e2e
 if [ -n "${E2E_KUBECONFIG:-}" ]; then
   hack/cluster/images.sh "$images"
   for image in shell seaweedfs; do "${load[@]}" "$images/$image.oci.tar"; done

@@ -3,7 +3,8 @@
 set -euo pipefail
 
 PATH=$(hack/tools.sh lint)/bin:$PATH
-golangci-lint run ./...
+# The cache names files by their full path, so one shared with another checkout gives that checkout's findings.
+GOLANGCI_LINT_CACHE=$PWD/.lint-cache golangci-lint run --build-tags "e2e,${TAGS:-}" ./...
 git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
 git ls-files -z '*.py' | xargs -0 ruff check
 git ls-files -z '*.py' | xargs -0 ruff format --check

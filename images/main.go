@@ -3,7 +3,7 @@
 //
 //	go run ./images [-out DIR] [-repository NAME] [gpu-agent] [manager] [solvercore] [tarball] [wheel]
 //
-// With GOFLAGS=-trimpath, the same sources, toolchain and C library give the same bytes in any folder.
+// With the Makefile's GOFLAGS, the same sources, toolchain and C library give the same bytes in any folder.
 package main
 
 import (

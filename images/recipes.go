@@ -122,9 +122,9 @@ func (b *builder) tarball() (string, error) {
 // addProgram compiles a command into a folder of the tree, adds its notices, and returns its path on disk.
 func (b *builder) addProgram(tree oci.Tree, folder, command string, link linking) (string, error) {
 	program := filepath.Join(b.scratch, folder, command)
-	build := exec.Command("go", "build", "-tags=disable_grpc_modules", "-ldflags=-s -w -X main.version="+b.version, "-o", program, "./cmd/"+command)
+	build := exec.Command("go", "build", "-ldflags=-s -w -X main.version="+b.version, "-o", program, "./cmd/"+command)
 	build.Env = append(os.Environ(), "CGO_ENABLED="+string(link))
-	if printed, err := build.CombinedOutput(); err != nil { // a good build still has pages of warnings, from NVML's header
+	if printed, err := build.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("%s: %w\n%s", build, err, printed)
 	}
 	if err := tree.Copy(folder+"/"+command, program); err != nil {
