@@ -25,7 +25,7 @@ func TestImportsPointOneWay(t *testing.T) {
 		{`^solvercore/(task|policy(/(train|tune|trial|learn|past))?)$`, `^$`, `^solvercore/(policy/(parts|methods)|milp/(scip|highs|engines))\b`},
 		{`^solvercore/milp\b`, `^$`, `^solvercore/(policy|task)\b`},
 		// The driver and the algorithms over it know no engine, and an engine knows no other.
-		{`^solvercore/milp\b`, `^solvercore/milp/(engines|scip|highs)$`, `^solvercore/milp/(engines|scip|highs|internal/binding)$`},
+		{`^solvercore/milp\b`, `^solvercore/milp/(engines|scip|highs)\b`, `^solvercore/milp/(engines|scip|highs|internal/binding)$`},
 		{`^solvercore/milp/(scip|highs)$`, `^$`, `^solvercore/milp/(engines|scip|highs|lns|decompose|conflict)$`},
 		{`^(controllers|gpuagent|cmd/manager|cmd/gpu-agent)\b`, `^$`, `^solvercore/`},
 		{`^solvercore/(space|pareto)\b`, `^$`, `^solvercore/(evaluate|optimize|batch)\b`},

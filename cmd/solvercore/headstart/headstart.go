@@ -11,18 +11,18 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/espalier-ops/espalier/solvercore/milp/engines"
+	"github.com/espalier-ops/espalier/solvercore/milp/scip/libscip"
 )
 
 func init() {
 	postponeFirstCollection()
-	if needsFirstEngine(os.Args[1:]) {
-		go engines.Auto.Engines[0].Version() //nolint:errcheck // the solve reports any fault
+	if needsSCIP(os.Args[1:]) {
+		libscip.Location.Preload()
 	}
 }
 
-// needsFirstEngine guesses before the flags are parsed. A wrong guess costs only time.
-func needsFirstEngine(args []string) bool {
+// needsSCIP guesses before the flags are parsed. A wrong guess costs only time.
+func needsSCIP(args []string) bool {
 	namesAnother := func(arg string) bool { return strings.HasSuffix(arg, "highs") || strings.HasSuffix(arg, "jobshop") }
 	return (slices.Index(args, "solve") == 0 || slices.Contains(args, "-AMPL")) && !slices.ContainsFunc(args, namesAnother)
 }

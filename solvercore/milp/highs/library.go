@@ -18,8 +18,8 @@ import (
 const supportedMajor = 1
 
 var library = binding.Library{
-	Title: Engine{}.Title(), File: "libhighs.so", Versioned: []string{"libhighs.so.1"},
-	Env: LibraryEnv, Major: supportedMajor, Package: "highs=1.15", Bind: bind,
+	Location: binding.Location{File: "libhighs.so", Versioned: []string{"libhighs.so.1"}, Env: LibraryEnv},
+	Title:    Engine{}.Title(), Major: supportedMajor, Package: "highs=1.15", Bind: bind,
 }
 
 var load = sync.OnceValues(library.Load)

@@ -10,13 +10,14 @@ import (
 
 	"github.com/espalier-ops/espalier/solvercore/milp"
 	"github.com/espalier-ops/espalier/solvercore/milp/driver"
+	"github.com/espalier-ops/espalier/solvercore/milp/scip/libscip"
 )
 
 // Name is what users call the engine.
 const Name = "scip"
 
 // LibraryEnv names the variable that, when set, is the only place where libscip is looked for.
-const LibraryEnv = "ESPALIER_LIBSCIP"
+const LibraryEnv = libscip.Env
 
 // Emphasis switches set a whole group of parameters, and are applied before the single ones.
 // Their values are "default", "aggressive", "fast" and "off".

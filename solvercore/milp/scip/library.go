@@ -13,14 +13,12 @@ import (
 	"unsafe"
 
 	"github.com/espalier-ops/espalier/solvercore/milp/internal/binding"
+	"github.com/espalier-ops/espalier/solvercore/milp/scip/libscip"
 )
 
 const supportedMajor = 10
 
-var library = binding.Library{
-	Title: Engine{}.Title(), File: "libscip.so", Versioned: []string{"libscip.so.10.1", "libscip.so.10.0"},
-	Env: LibraryEnv, Major: supportedMajor, Package: "scip=10", Bind: bind,
-}
+var library = binding.Library{Location: libscip.Location, Title: Engine{}.Title(), Major: supportedMajor, Package: "scip=10", Bind: bind}
 
 var load = sync.OnceValues(library.Load)
 

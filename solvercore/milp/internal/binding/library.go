@@ -12,10 +12,9 @@ import "C"
 import (
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"runtime"
 	"strings"
+	"sync"
 	"unsafe"
 )
 
@@ -23,11 +22,7 @@ import (
 type Library struct {
 	// Title is the engine's name in messages.
 	Title string
-	// File is the library's name, and Versioned are the names that distributions ship without a development package.
-	File      string
-	Versioned []string
-	// Env names a variable that, when set, is the only place to look.
-	Env string
+	Location
 	// Major is the only major version that is supported, and Package is how conda-forge names it.
 	Major   int
 	Package string
@@ -58,23 +53,30 @@ func (l Library) Load() (string, error) {
 		l.Title, strings.Join(faults, "; "), l.Major, l.Package, l.Env, l.File)
 }
 
-// Places lists where to look, best first. A bare name is left to the system's loader.
-func (l Library) Places() []string {
-	if path := os.Getenv(l.Env); path != "" {
-		return []string{path}
+// opening is a call of dlopen that may be under way.
+type opening = func() (unsafe.Pointer, error)
+
+// preloads has an opening for each place that [Location.Preload] has begun and no load has taken over.
+var preloads sync.Map
+
+// Preload opens the first place in the background, for [Library.Load] to take over. That reports any fault.
+func (l Location) Preload() {
+	place := l.Places()[0]
+	open := sync.OnceValues(func() (unsafe.Pointer, error) { return dlopen(place) })
+	preloads.Store(place, open)
+	go open() //nolint:errcheck // see above
+}
+
+// handleOf opens a place once, so that one dlclose unloads it.
+func handleOf(place string) (unsafe.Pointer, error) {
+	if open, begun := preloads.LoadAndDelete(place); begun {
+		return open.(opening)()
 	}
-	var places []string
-	if executable, err := os.Executable(); err == nil {
-		places = append(places, filepath.Join(filepath.Dir(executable), "..", "lib", l.File))
-	}
-	if prefix := os.Getenv("CONDA_PREFIX"); prefix != "" {
-		places = append(places, filepath.Join(prefix, "lib", l.File))
-	}
-	return append(append(places, l.File), l.Versioned...)
+	return dlopen(place)
 }
 
 func (l Library) open(place string) (string, error) {
-	handle, err := dlopen(place)
+	handle, err := handleOf(place)
 	if err != nil {
 		return "", err
 	}
