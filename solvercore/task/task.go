@@ -32,6 +32,8 @@ type Task struct {
 	RunAll bool
 	// KnownCost is that of the instance's best solution so far, or infinite. The record keeps only a cheaper one.
 	KnownCost float64
+	// Label is the planner's own note of what the task is for, should a later attempt get the record.
+	Label []byte
 }
 
 // Record is the result of a task.
@@ -46,6 +48,8 @@ type Record struct {
 	Solution *Solution
 	// Lost marks a task whose pod has died. The record has only its number.
 	Lost bool
+	// Inherited is the label of a task that an earlier attempt submitted, whose number now means nothing. It is nil for any other.
+	Inherited []byte
 }
 
 // Run is one solve of a record.

@@ -21,10 +21,8 @@ import (
 	"github.com/espalier-ops/espalier/solvercore/milp/driver"
 	"github.com/espalier-ops/espalier/solvercore/milp/engines"
 	"github.com/espalier-ops/espalier/solvercore/policy"
-	"github.com/espalier-ops/espalier/solvercore/policy/parts"
 	"github.com/espalier-ops/espalier/solvercore/store"
 	"github.com/espalier-ops/espalier/solvercore/task"
-	"github.com/espalier-ops/espalier/solvercore/task/pods"
 )
 
 const (
@@ -186,11 +184,11 @@ func twoPodsOnTasks(ctx context.Context) (err error) {
 		instance, err := generate.New(family, mediumSize, 1, i)
 		return task.Instance{Model: instance.Model}, err
 	}}
-	helper := pods.Helper{Reader: parts.Reader(engines.Auto), NewExecutor: func() pods.Closer { return task.NewLocal(runner, 1) }}
+	newExecutor := func() executor { return task.NewLocal(runner, 1) }
 	race := task.Task{Policies: []*policy.Policy{{}, {Engine: "highs"}}}
 	var times [2]time.Duration
 	for i := range times {
-		if times[i], err = runTasks(ctx, b, i+1, helper, count, race); err != nil {
+		if times[i], err = runTasks(ctx, b, i+1, newExecutor, count, race); err != nil {
 			return err
 		}
 	}

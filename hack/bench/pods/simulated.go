@@ -11,6 +11,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/espalier-ops/espalier/hack/bench/internal/bench"
+	"github.com/espalier-ops/espalier/solvercore/milp/engines"
+	"github.com/espalier-ops/espalier/solvercore/policy/parts"
 	"github.com/espalier-ops/espalier/solvercore/store"
 	"github.com/espalier-ops/espalier/solvercore/store/share"
 	"github.com/espalier-ops/espalier/solvercore/task"
@@ -93,14 +95,14 @@ func simulatedFolder(ctx context.Context) error {
 // sleeper is an executor with one slot.
 type sleeper struct{ ended chan *task.Record }
 
-func newSleeper() pods.Closer { return sleeper{make(chan *task.Record, manyPods)} }
+func newSleeper() executor { return sleeper{make(chan *task.Record, manyPods)} }
 
 func (sleeper) Slots() int         { return 1 }
 func (sleeper) Now() time.Duration { return 0 }
 func (sleeper) Close()             {}
 
 func (s sleeper) Submit(_ context.Context, t task.Task) error {
-	time.AfterFunc(solveTime(t.Number), func() { s.ended <- &task.Record{Number: t.Number} })
+	time.AfterFunc(solveTime(t.Instance), func() { s.ended <- &task.Record{Number: t.Number} })
 	return nil
 }
 
@@ -116,20 +118,27 @@ func (s sleeper) Await(ctx context.Context) (*task.Record, error) {
 func simulatedTraining(ctx context.Context) error {
 	b := newBucket()
 	defer b.server.Close()
-	elapsed, err := runTasks(ctx, b, manyPods, pods.Helper{NewExecutor: newSleeper}, manyPods*tasksEach, task.Task{})
+	elapsed, err := runTasks(ctx, b, manyPods, newSleeper, manyPods*tasksEach, task.Task{})
 	if err == nil {
 		reportBusy("64 simulated pods on a training", elapsed, b)
 	}
 	return err
 }
 
+// executor is one pod's.
+type executor interface {
+	task.Executor
+	Close()
+}
+
 // runTasks times copies of a task, each on an instance of its own, from when the leader has seen all its helpers.
-func runTasks(ctx context.Context, b *bucket, podCount int, helper pods.Helper, count int, each task.Task) (_ time.Duration, err error) {
+func runTasks(ctx context.Context, b *bucket, podCount int, newExecutor func() executor, count int, each task.Task) (_ time.Duration, err error) {
+	helper := pods.Helper{Reader: parts.Reader(engines.Auto)}
 	if helper.Dir, err = store.OpenDir(ctx, b.uri(fmt.Sprint("pods-", podCount))); err != nil {
 		return 0, err
 	}
 	defer helper.Dir.Close()
-	local := helper.NewExecutor()
+	local := newExecutor()
 	defer local.Close()
 	leader := pods.NewExecutor(local, helper.Dir, 0)
 	defer leader.Close()
@@ -138,6 +147,9 @@ func runTasks(ctx context.Context, b *bucket, podCount int, helper pods.Helper, 
 	helper.Finished = func(context.Context) bool { return finished.Load() }
 	group, ctx := errgroup.WithContext(ctx)
 	for range podCount - 1 {
+		own, helper := newExecutor(), helper
+		defer own.Close()
+		helper.Executor = own
 		group.Go(func() error { return helper.Work(ctx) })
 	}
 	var elapsed time.Duration

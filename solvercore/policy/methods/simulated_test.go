@@ -356,6 +356,49 @@ func TestTrainingResumesInEveryStage(t *testing.T) {
 	}
 }
 
+// heir is an executor that begins with an earlier attempt's records.
+type heir struct {
+	task.Executor
+	inherited []*task.Record
+}
+
+func (h *heir) Await(ctx context.Context) (*task.Record, error) {
+	if len(h.inherited) == 0 {
+		return h.Executor.Await(ctx)
+	}
+	record := h.inherited[0]
+	h.inherited = h.inherited[1:]
+	return record, nil
+}
+
+func TestAnEarlierAttemptsTasksCountWithinTheirStage(t *testing.T) {
+	s := simulate(t, 5*time.Second, effects{"highs": -1}, 1)
+	var tasks []task.Task
+	s.submitted = func(submitted task.Task) { tasks = append(tasks, submitted) }
+	s.run(t)
+
+	race, lateTrial := tasks[0], tasks[len(tasks)-1]
+	executor := &heir{Executor: &tasktest.Executor{World: s.world, Workers: 2}}
+	for name, earlier := range map[string]task.Task{"race": race, "trial": lateTrial} {
+		record, _ := s.world.Run(earlier)
+		record.Name, record.Inherited = name, earlier.Label
+		executor.inherited = append(executor.inherited, record)
+	}
+	s.options.Executor, s.options.Checkpoints = executor, policytest.Checkpoints{}
+	if _, _, err := train.Train(t.Context(), s.instances, s.options); err != nil {
+		t.Fatal(err)
+	}
+	var first, second train.Entry
+	journal := train.NewJournal(s.instances, s.options)
+	// The attempt's own two tasks have taken the numbers before it.
+	if err := errors.Join(journal.Read(t.Context(), "task-0000002", &first), journal.Read(t.Context(), "task-0000003", &second)); err != nil {
+		t.Fatal(err)
+	}
+	if first.Name != "race" || first.Stage != learn.Searching || len(first.Choices) != len(race.Policies) || second.Name == "trial" {
+		t.Errorf("the entries are %q in %s with %d choices, and %q", first.Name, first.Stage, len(first.Choices), second.Name)
+	}
+}
+
 // watched are checkpoints that tell of each write.
 type watched struct {
 	policytest.Checkpoints

@@ -2,6 +2,7 @@ package train
 
 import (
 	"context"
+	"encoding/json"
 	"time"
 
 	"github.com/espalier-ops/espalier/solvercore/policy/learn"
@@ -127,14 +128,8 @@ func (p *pipeline) runStage(ctx context.Context, s stage, span Span) error {
 		if err != nil {
 			return err
 		}
-		if record != nil && record.Lost {
-			delete(m.running, record.Number)
-		} else if record != nil {
-			entry := &Entry{Purpose: m.running[record.Number].Purpose, Record: *record, Spent: p.spent()}
-			delete(m.running, record.Number)
-			if err := p.finish(ctx, entry); err != nil {
-				return err
-			}
+		if err := p.take(ctx, s, m, record); err != nil {
+			return err
 		}
 		m.tick()
 	}
@@ -151,6 +146,10 @@ func (p *pipeline) fillSlots(ctx context.Context, s stage, m moment) error {
 		o.Stage, o.Purpose.Limit = s.name, o.Task.Limit
 		o.Number, o.Gap = h.nextNumber, p.options.GapLimit
 		o.KnownCost = h.knownCost(o.Instance)
+		var err error
+		if o.Label, err = json.Marshal(o.Purpose); err != nil {
+			return err
+		}
 		if err := p.options.Executor.Submit(ctx, o.Task); err != nil {
 			return err
 		}
@@ -161,7 +160,35 @@ func (p *pipeline) fillSlots(ctx context.Context, s stage, m moment) error {
 	return ctx.Err()
 }
 
-func (p *pipeline) finish(ctx context.Context, entry *Entry) error {
+// take deals with what an executor has returned, which may be nil.
+func (p *pipeline) take(ctx context.Context, s stage, m moment, record *task.Record) error {
+	if record == nil {
+		return nil
+	}
+	if record.Inherited != nil {
+		return p.inherit(ctx, s, *record)
+	}
+	purpose := m.running[record.Number].Purpose
+	delete(m.running, record.Number)
+	if record.Lost {
+		return nil
+	}
+	return p.finish(ctx, purpose, *record)
+}
+
+// inherit takes the record of an earlier attempt's task as one of this attempt's, unless its stage is over.
+func (p *pipeline) inherit(ctx context.Context, s stage, record task.Record) error {
+	var purpose Purpose
+	if err := json.Unmarshal(record.Inherited, &purpose); err != nil || purpose.Stage != s.name {
+		return err
+	}
+	record.Number, record.Inherited = p.history.nextNumber, nil
+	p.history.visits[record.Instance]++
+	return p.finish(ctx, purpose, record)
+}
+
+func (p *pipeline) finish(ctx context.Context, purpose Purpose, record task.Record) error {
+	entry := &Entry{Purpose: purpose, Record: record, Spent: p.spent()}
 	if err := p.journal.Append(ctx, entry); err != nil {
 		return err
 	}

@@ -110,7 +110,7 @@ func (j *job) train(ctx context.Context, storage kind.Storage, inService *policy
 	return train.Train(ctx, j.instances, options)
 }
 
-func (j *job) newLocal() pods.Closer {
+func (j *job) newLocal() *task.Local {
 	runner := &task.Runner{Solver: engines.Auto, Load: j.instances.Load, MemoryBytes: memory.Default()}
 	return task.NewLocal(runner, kind.Threads(j.spec.Threads))
 }
@@ -118,8 +118,10 @@ func (j *job) newLocal() pods.Closer {
 // help solves for the leading pod until that has stored the policy. The folder that they share is named after the
 // instances' digest, so a pod that has read another history gets no tasks.
 func (j *job) help(ctx context.Context, storage kind.Storage) (kind.Verdict, error) {
+	local := j.newLocal()
+	defer local.Close()
 	helper := pods.Helper{
-		Dir: storage.Checkpoints.Sub(podsFolder), NewExecutor: j.newLocal, Reader: methods.TaskReader(engines.Auto),
+		Dir: storage.Checkpoints.Sub(podsFolder), Executor: local, Reader: methods.TaskReader(engines.Auto),
 		Finished: func(ctx context.Context) bool { return results.IsComplete(ctx, storage.Run, j.env.Inputs.Digest()) },
 	}
 	if err := helper.Work(ctx); err != nil {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
-	"strings"
 	"sync"
 	"time"
 
@@ -14,17 +13,10 @@ import (
 	"github.com/espalier-ops/espalier/solvercore/task"
 )
 
-// Closer is an executor that can stop its tasks, as [task.Local] does.
-type Closer interface {
-	task.Executor
-	Close()
-}
-
 // Helper carries out the tasks that a leader hands it.
 type Helper struct {
-	Dir *store.Dir
-	// NewExecutor is called again whenever the leader has been replaced, since the old one's tasks are then of no use.
-	NewExecutor func() Closer
+	Dir      *store.Dir
+	Executor task.Executor
 	// Reader knows every kind of part that a task may hold.
 	Reader policy.Reader
 	// Finished reports whether the training has ended.
@@ -35,10 +27,8 @@ type Helper struct {
 
 // Work returns once the training has ended, or with an error.
 func (h Helper) Work(ctx context.Context) error {
-	s := &service{Helper: h, executor: h.NewExecutor()}
-	defer func() { s.executor.Close() }()
-	name := fmt.Sprint(rand.Text()[:8], ".", s.executor.Slots())
-	s.inbox = h.Dir.Sub(tasksFolder, name)
+	name := fmt.Sprint(rand.Text()[:8], ".", h.Executor.Slots())
+	s := &service{Helper: h, inbox: h.Dir.Sub(tasksFolder, name), running: map[int]held{}}
 
 	working, stop := context.WithCancel(ctx)
 	var heart sync.WaitGroup
@@ -67,27 +57,30 @@ func (h Helper) Work(ctx context.Context) error {
 // service is one life of a helper.
 type service struct {
 	Helper
-	inbox    *store.Dir
-	executor Closer
-	// leader is the one whose tasks the executor has.
-	leader string
-	// running counts its tasks, and looked is when the inbox was last listed.
-	running int
-	looked  time.Time
+	inbox *store.Dir
+	// running has the tasks under way. The helper numbers them itself, since two leaders' numbers may be the same.
+	running map[int]held
+	begun   int
+}
+
+// held is what a helper remembers of a task under way.
+type held struct {
+	name   string
+	number int // the leader's
+	label  []byte
 }
 
 // serve returns only with an error, such as that ctx has ended.
 func (s *service) serve(ctx context.Context) error {
 	for pause := shortestPause; ; pause = min(pause+pause/4, longestPause) {
-		record, err := awaitFor(ctx, s.executor, pause)
+		record, err := awaitFor(ctx, s.Executor, pause)
 		if err != nil {
 			return err
 		}
 		if record != nil {
 			pause = shortestPause // the next task is on its way
-			s.running--
 			err = s.answer(ctx, record)
-		} else if s.running < s.executor.Slots() || time.Since(s.looked) > busyPause {
+		} else if len(s.running) < s.Executor.Slots() {
 			err = s.takeTasks(ctx)
 		}
 		if err != nil {
@@ -97,40 +90,49 @@ func (s *service) serve(ctx context.Context) error {
 }
 
 func (s *service) answer(ctx context.Context, record *task.Record) error {
-	data, err := encode(reply{Record: record, Slots: s.executor.Slots()})
+	ended := s.running[record.Number]
+	delete(s.running, record.Number)
+	record.Number = ended.number
+	data, err := encode(reply{Record: record, Label: ended.label, Slots: s.Executor.Slots()})
 	if err != nil {
 		return err
 	}
-	return s.Dir.Sub(recordsFolder).Write(ctx, fmt.Sprint(s.leader, ".", record.Number), data)
+	if err := s.Dir.Sub(recordsFolder).Write(ctx, ended.name, data); err != nil {
+		return err
+	}
+	return s.inbox.Delete(ctx, ended.name)
 }
 
 func (s *service) takeTasks(ctx context.Context) error {
-	s.looked = time.Now()
 	names, err := s.inbox.List(ctx, "")
 	if err != nil {
 		return err
 	}
 	for _, name := range names {
-		data, err := s.inbox.Read(ctx, name)
-		if err != nil {
-			return err
+		if s.isRunning(name) {
+			continue
 		}
-		if leader, _, _ := strings.Cut(name, "."); leader != s.leader {
-			s.executor.Close()
-			s.executor, s.leader = s.NewExecutor(), leader
-			s.running = 0
-		}
-		if err := s.begin(ctx, data); err != nil {
+		if err := s.begin(ctx, name); err != nil {
 			return fmt.Errorf("task %s: %w", name, err)
-		}
-		if err := s.inbox.Delete(ctx, name); err != nil {
-			return err
 		}
 	}
 	return nil
 }
 
-func (s *service) begin(ctx context.Context, data []byte) error {
+func (s *service) isRunning(name string) bool {
+	for _, t := range s.running {
+		if t.name == name {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *service) begin(ctx context.Context, name string) error {
+	data, err := s.inbox.Read(ctx, name)
+	if err != nil {
+		return err
+	}
 	var o order
 	if err := decode(data, &o); err != nil {
 		return err
@@ -139,6 +141,8 @@ func (s *service) begin(ctx context.Context, data []byte) error {
 	if err != nil {
 		return err
 	}
-	s.running++
-	return s.executor.Submit(ctx, t)
+	s.begun++
+	s.running[s.begun] = held{name: name, number: t.Number, label: t.Label}
+	t.Number = s.begun
+	return s.Executor.Submit(ctx, t)
 }

@@ -5,7 +5,9 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"maps"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -37,13 +39,11 @@ type Executor struct {
 	closed     context.Context
 	close      func()
 	background sync.WaitGroup
-	// read has the names of the records that have been, so that their deletion holds up no others.
-	read sync.Map
 
 	mutex   sync.Mutex
 	helpers map[string]*helperState
-	// lent are the tasks that helpers hold, by number.
-	lent  map[int]loan
+	// lent are the tasks that helpers hold, by the names of their files.
+	lent  map[string]loan
 	ended []*task.Record
 	// helped counts the records that helpers have returned.
 	helped int
@@ -55,21 +55,25 @@ var _ task.Executor = (*Executor)(nil)
 type helperState struct {
 	version string
 	// beat is when the version last changed. It is zero for a heartbeat that may be that of an earlier attempt.
-	beat         time.Time
-	slots, tasks int
+	beat  time.Time
+	slots int
 }
 
 type loan struct {
 	helper string
-	// due is when the task counts as lost, even if its helper lives.
+	number int
+	// inherited marks an earlier leader's task.
+	inherited bool
+	// due is when the task counts as lost, even if its helper lives. An inherited one is not lost before then.
 	due time.Time
 }
 
 // NewExecutor adds helpers to an executor of the leader's own. Patience is how long a helper may be silent, or 0 for 20 s.
 func NewExecutor(local task.Executor, dir *store.Dir, patience time.Duration) *Executor {
-	e := &Executor{local: local, dir: dir, name: rand.Text()[:8], patience: cmp.Or(patience, defaultPatience), lent: map[int]loan{}}
+	e := &Executor{local: local, dir: dir, name: rand.Text()[:8], patience: cmp.Or(patience, defaultPatience), lent: map[string]loan{}}
 	e.closed, e.close = context.WithCancel(context.Background())
 	e.background.Go(func() {
+		e.inherit()
 		repeat(e.closed, func() time.Duration {
 			e.watchHelpers()
 			return e.patience / beatsPerPatience / 4
@@ -77,6 +81,18 @@ func NewExecutor(local task.Executor, dir *store.Dir, patience time.Duration) *E
 	})
 	e.background.Go(func() { repeat(e.closed, e.collect) })
 	return e
+}
+
+// inherit takes over the loans of earlier leaders. If the store fails, their work is only done again.
+func (e *Executor) inherit() {
+	// In this order none is missed, as a task goes only after its record has come.
+	tasks, _ := e.dir.Sub(tasksFolder).List(e.closed, "")
+	records, _ := e.dir.Sub(recordsFolder).List(e.closed, "")
+	e.mutex.Lock()
+	defer e.mutex.Unlock()
+	for _, file := range slices.Concat(records, tasks) {
+		e.lent[path.Base(file)] = loan{helper: path.Dir(file), inherited: true, due: time.Now().Add(e.patience)}
+	}
 }
 
 // Close leaves the tasks that helpers hold. The local executor stays open.
@@ -95,7 +111,7 @@ func (e *Executor) Helped() int {
 	return e.helped
 }
 
-// Slots implements [task.Executor].
+// Slots implements [task.Executor]. Those that inherited tasks take up do not count.
 func (e *Executor) Slots() int {
 	e.mutex.Lock()
 	defer e.mutex.Unlock()
@@ -105,7 +121,12 @@ func (e *Executor) Slots() int {
 			slots += helper.slots
 		}
 	}
-	return slots
+	for _, loan := range e.lent {
+		if loan.inherited && e.isAlive(e.helpers[loan.helper]) {
+			slots--
+		}
+	}
+	return max(slots, e.local.Slots())
 }
 
 func (e *Executor) isAlive(helper *helperState) bool {
@@ -114,9 +135,9 @@ func (e *Executor) isAlive(helper *helperState) bool {
 
 // Submit implements [task.Executor]. The leader's own threads come first, as they cost no requests.
 func (e *Executor) Submit(ctx context.Context, t task.Task) error {
-	helper := ""
+	name, helper := fmt.Sprint(e.name, ".", t.Number), ""
 	if e.localTasks >= e.local.Slots() {
-		helper = e.lend(t)
+		helper = e.lend(name, t)
 	}
 	if helper == "" {
 		e.localTasks++
@@ -129,26 +150,29 @@ func (e *Executor) Submit(ctx context.Context, t task.Task) error {
 	e.background.Go(func() {
 		data, err := encode(o)
 		if err == nil {
-			err = e.dir.Sub(tasksFolder, helper).Write(e.closed, fmt.Sprint(e.name, ".", t.Number), data)
+			err = e.dir.Sub(tasksFolder, helper).Write(e.closed, name, data)
 		}
 		if err != nil { // a store that stays down also fails the training's own checkpoints
 			e.mutex.Lock()
 			defer e.mutex.Unlock()
-			e.end(&task.Record{Number: t.Number, Lost: true})
+			e.giveUp(name)
 		}
 	})
 	return nil
 }
 
-// lend returns "" if no helper has a free slot.
-func (e *Executor) lend(t task.Task) string {
+// lend returns the helper that gets a task, or "" if none has a free slot.
+func (e *Executor) lend(name string, t task.Task) string {
 	e.mutex.Lock()
 	defer e.mutex.Unlock()
-	for name, helper := range e.helpers {
-		if e.isAlive(helper) && helper.tasks < helper.slots {
-			helper.tasks++
-			e.lent[t.Number] = loan{helper: name, due: time.Now().Add(t.Window + e.patience)}
-			return name
+	held := map[string]int{}
+	for _, loan := range e.lent {
+		held[loan.helper]++
+	}
+	for helper, state := range e.helpers {
+		if e.isAlive(state) && held[helper] < state.slots {
+			e.lent[name] = loan{helper: helper, number: t.Number, due: time.Now().Add(t.Window + e.patience)}
+			return helper
 		}
 	}
 	return ""
@@ -179,19 +203,12 @@ func (e *Executor) nextEnded() (record *task.Record) {
 	return record
 }
 
-// end settles a loan, unless it has been settled, and returns its helper if that is still known. It needs the lock.
-func (e *Executor) end(record *task.Record) *helperState {
-	loan, open := e.lent[record.Number]
-	if !open {
-		return nil
+// giveUp ends a loan with no record, unless it has ended. It needs the lock.
+func (e *Executor) giveUp(name string) {
+	if loan, open := e.lent[name]; open && !loan.inherited {
+		e.ended = append(e.ended, &task.Record{Number: loan.number, Lost: true})
 	}
-	delete(e.lent, record.Number)
-	e.ended = append(e.ended, record)
-	helper := e.helpers[loan.helper]
-	if helper != nil {
-		helper.tasks--
-	}
-	return helper
+	delete(e.lent, name)
 }
 
 // watchHelpers notes who has come and gone, and gives up the tasks of the dead.
@@ -216,27 +233,35 @@ func (e *Executor) watchHelpers() {
 		present[heartbeat.Name] = helper
 	}
 	e.helpers = present
-	for number, loan := range e.lent {
-		if !e.isAlive(e.helpers[loan.helper]) || time.Now().After(loan.due) {
-			e.end(&task.Record{Number: number, Lost: true})
+	for name, loan := range e.lent {
+		if e.isLost(loan) {
+			e.giveUp(name)
 		}
 	}
+}
+
+func (e *Executor) isLost(l loan) bool {
+	dead, overdue := !e.isAlive(e.helpers[l.helper]), time.Now().After(l.due)
+	if l.inherited { // its helper may not have been heard yet
+		return dead && overdue
+	}
+	return dead || overdue
 }
 
 // collect reads the records that have come. A request that fails is made again the next time.
 func (e *Executor) collect() (pause time.Duration) {
 	e.mutex.Lock()
-	expected := len(e.lent)
+	expected := maps.Clone(e.lent)
 	e.mutex.Unlock()
-	if expected == 0 {
+	if len(expected) == 0 {
 		return collectPause
 	}
 	records := e.dir.Sub(recordsFolder)
-	names, _ := records.List(e.closed, e.name+".")
+	names, _ := records.List(e.closed, "")
 	var reads errgroup.Group
 	reads.SetLimit(parallelReads)
 	for _, name := range names {
-		if _, read := e.read.Load(name); read {
+		if _, open := expected[name]; !open {
 			continue
 		}
 		reads.Go(func() error {
@@ -244,24 +269,33 @@ func (e *Executor) collect() (pause time.Duration) {
 			if err != nil {
 				return err
 			}
-			var r reply
-			if decode(data, &r) == nil && r.Record != nil {
-				e.take(r)
-			}
-			e.read.Store(name, true)
+			e.take(name, data)
 			e.background.Go(func() { _ = records.Delete(e.closed, name) }) // else it goes with the checkpoints
 			return nil
 		})
 	}
 	_ = reads.Wait()
-	return max(collectPause/time.Duration(expected), shortestPause/2)
+	return max(collectPause/time.Duration(len(expected)), shortestPause/2)
 }
 
-func (e *Executor) take(r reply) {
+// take ends a loan with its stored reply.
+func (e *Executor) take(name string, data []byte) {
+	var r reply
+	err := decode(data, &r)
 	e.mutex.Lock()
 	defer e.mutex.Unlock()
-	if helper := e.end(r.Record); helper != nil {
+	loan, open := e.lent[name]
+	if !open || err != nil || r.Record == nil {
+		e.giveUp(name)
+		return
+	}
+	delete(e.lent, name)
+	if loan.inherited {
+		r.Record.Inherited = r.Label
+	}
+	e.ended = append(e.ended, r.Record)
+	e.helped++
+	if helper := e.helpers[loan.helper]; helper != nil {
 		helper.slots = r.Slots
-		e.helped++
 	}
 }

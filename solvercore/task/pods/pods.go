@@ -2,10 +2,11 @@
 //
 // The leader's [Executor] has its own threads, and gains the slots of each helper whose heartbeat it sees. It hands a
 // whole task to one helper, so a paired comparison stays on one machine. Nobody waits for a helper that has not
-// started, and one that dies costs only the tasks that it held. The shared folder has:
+// started. A pod that dies costs only the tasks that it was running: a new leader inherits those that the helpers hold.
+// The shared folder has:
 //
 //	helpers/HELPER               a heartbeat, whose name ends with the number of slots
-//	tasks/HELPER/LEADER.NUMBER   a task, which its helper deletes as it begins
+//	tasks/HELPER/LEADER.NUMBER   a task, which its helper deletes once the record is stored
 //	records/LEADER.NUMBER        its record, which the leader deletes once it is read
 //
 // Each life of a pod has a new name, so nothing that an earlier one left is mistaken for its own.
@@ -35,8 +36,6 @@ const (
 	// A side that expects a file looks for it after the shortest pause, and then less and less often.
 	shortestPause = 20 * time.Millisecond
 	longestPause  = 300 * time.Millisecond
-	// busyPause is for a helper with no free slot, to which only a new leader would hand a task.
-	busyPause = 5 * time.Second
 )
 
 // order is a task as it is stored. Its policies are files, since their parts have no other common form.
@@ -48,6 +47,7 @@ type order struct {
 // reply is a record as it is stored.
 type reply struct {
 	Record *task.Record
+	Label  []byte // the task's
 	// Slots is the helper's present number, which falls if its solves do not fit in memory together.
 	Slots int
 }
