@@ -64,3 +64,10 @@ def test_no_objective_an_empty_row_and_a_set() -> None:
     assert y.value() == 0
     problem += x <= 3
     assert espalier.solve(problem).status == "Infeasible"
+
+
+def test_two_variables_of_one_name_are_refused() -> None:
+    problem = pulp.LpProblem("twins")
+    problem += problem.add_variable("x", 0, 1) + problem.add_variable("x", 0, 2)
+    with pytest.raises(pulp.PulpError, match="x"):
+        espalier.solve(problem)

@@ -80,7 +80,7 @@ def main() -> None:
     build = with_pyomo if library == "pyomo" else with_pulp
     walls: list[list[float]] = [[], []]
     cpus: list[list[float]] = [[], []]
-    for _ in range(21 if len(costs) < 10_000 else 1):
+    for _ in range(21 if len(costs) < 10_000 else 3):
         for side in (0, 1):
             # A new model each time, as some interfaces keep the last one loaded.
             built = build(costs, engine, scip)

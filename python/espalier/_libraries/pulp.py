@@ -26,8 +26,8 @@ _SYNONYMS = {
 
 
 def solve(problem: Any, options: Mapping[str, Any]) -> Result:
-    solver = PuLP(**options)
-    problem.solve(solver)
+    solver = _WithoutStats(**options)
+    solver.solve(problem)
     assert solver.result is not None
     return solver.result
 
@@ -52,10 +52,11 @@ class PuLP(pulp.LpSolver):
 
     def actualSolve(self, lp: Any, **_: Any) -> Any:
         start = pulp.apis.core.clocks() if _VERSION_4 else None
-        lp.checkDuplicateVars()
         with collection_paused():
             translation = _Translation4(lp) if _VERSION_4 else _Translation3(lp)
         model = translation.model
+        if len(set(model.column_names)) < len(model.column_names):
+            lp.checkDuplicateVars()  # slow, but it has PuLP's own error
         if not self.mip:
             model.integers = []
         settings = self.settings | {"progress": bool(self.msg)}
@@ -77,6 +78,13 @@ class PuLP(pulp.LpSolver):
         return lp.status
 
 
+class _WithoutStats(PuLP):
+    """For espalier.solve, which returns a Result instead. PuLP 4 wraps every variable and row to count them."""
+
+    def buildStats(self, *_: Any, **__: Any) -> None:
+        return None
+
+
 class _Translation3:
     def __init__(self, lp: Any) -> None:
         self.variables, self.constraints = lp.variables(), list(lp._constraints.values())
@@ -86,7 +94,7 @@ class _Translation3:
         model.upper = [inf if variable.upBound is None else variable.upBound for variable in self.variables]
         model.integers = [j for j, variable in enumerate(self.variables) if variable.cat != pulp.LpContinuous]
         position = {name: j for j, name in enumerate(model.column_names)}
-        model.cost = [0.0] * len(position)
+        model.cost = [0.0] * len(self.variables)
         for variable, cost in lp.objective.items():
             model.cost[position[variable.name]] = cost
         for name, row in lp._constraints.items():
@@ -120,9 +128,7 @@ class _Translation4:
         position = [0] * core.num_variables
         for j, identity in enumerate(used):
             position[identity] = j
-        model.cost = [0.0] * len(used)
-        for variable, cost in core.get_objective().items():
-            model.cost[position[variable.id()]] = cost
+        model.cost = core.objective_coefficients(used)
         for row in self.constraints:
             lower = -inf if row.sense == kinds.Sense.LessEqual else row.rhs
             upper = inf if row.sense == kinds.Sense.GreaterEqual else row.rhs
