@@ -58,6 +58,7 @@ func TestCluster(t *testing.T) {
 	}))
 	t.Run("Quick", inParallel(map[string]func(space){
 		"Samples":          simulationSamples,
+		"Factory":          factoryWeek,
 		"S3":               solveThroughS3,
 		"ForeignImage":     optimizeInForeignImage,
 		"Fetch":            fetchFromEachPlace,
