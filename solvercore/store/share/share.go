@@ -72,7 +72,7 @@ func (q Queue) Work(ctx context.Context, keys []string, do func(ctx context.Cont
 			s.others = append(s.others, key)
 		}
 	}
-	if err := q.drain(ctx, s.claimNext, do); err != nil || q.Shard > 0 {
+	if err := q.drain(ctx, s, do); err != nil || q.Shard > 0 {
 		return err
 	}
 	if err := s.awaitOthers(ctx, keys, do); err != nil {
@@ -86,27 +86,42 @@ func (q Queue) Work(ctx context.Context, keys []string, do func(ctx context.Cont
 	return nil
 }
 
-// A source hands out the next task, or "" when there is none. It is called from several goroutines.
-type source func(context.Context) (key string, err error)
+// A source hands out tasks to several goroutines.
+type source interface {
+	// next returns "" when there is no task.
+	next(context.Context) (key string, err error)
+	// left estimates how many more tasks will fall to this shard.
+	left() int
+}
 
-func inOrder(keys []string) source {
-	queue := make(chan string, len(keys))
+// ordered is a source that no other shard draws on.
+type ordered chan string
+
+func inOrder(keys []string) ordered {
+	queue := make(ordered, len(keys))
 	for _, key := range keys {
 		queue <- key
 	}
 	close(queue)
-	return func(context.Context) (string, error) { return <-queue, nil }
+	return queue
 }
 
+func (o ordered) next(context.Context) (string, error) { return <-o, nil }
+func (o ordered) left() int                            { return len(o) }
+
 // drain works until the source is empty.
-func (q Queue) drain(ctx context.Context, next source, do func(context.Context, string) error) error {
+func (q Queue) drain(ctx context.Context, tasks source, do func(context.Context, string) error) error {
 	workers := max(q.Workers, 1)
 	group, ctx := errgroup.WithContext(ctx)
 	aheadSlots := make(chan struct{}, q.Ahead)
 	var work func(isAhead bool) error
 	work = func(isAhead bool) error {
 		for ctx.Err() == nil {
-			key, err := next(ctx)
+			// Fewer are held towards the end, so that the shards finish together (guided self-scheduling).
+			if isAhead && q.Shards > 1 && len(aheadSlots) > tasks.left() {
+				return nil
+			}
+			key, err := tasks.next(ctx)
 			if err != nil || key == "" {
 				return err
 			}
@@ -151,8 +166,14 @@ type shard struct {
 	beats map[string]beat
 }
 
-// claimNext is a [source].
-func (s *shard) claimNext(ctx context.Context) (string, error) {
+func (s *shard) left() int {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return cmp.Or(len(s.stripe), len(s.others)/s.Shards)
+}
+
+// next claims a task.
+func (s *shard) next(ctx context.Context) (string, error) {
 	for {
 		key := s.pick()
 		if key == "" {
