@@ -142,6 +142,7 @@ func (f *folderJob) work(ctx context.Context, storage kind.Storage, w *worker, r
 		}}
 	case shard.Count > 1 && len(pending) > 1:
 		queue.Dir, queue.Shard, queue.Shards = storage.Run.Sub(queueFolder), shard.Index, shard.Count
+		queue.TakingOver = func() { w.takingOver = true }
 		queue.Finished = func(ctx context.Context) (map[string]bool, error) {
 			entries, err := w.outcomes.list(ctx)
 			finished := map[string]bool{}

@@ -29,8 +29,10 @@ type worker struct {
 	home     *store.Dir
 	outcomes ledger
 	lastGood *lastGoodTable
-	// checkpoints are the names of those that exist, sorted.
+	// checkpoints are the names of those that existed at the start, sorted.
 	checkpoints []string
+	// takingOver is set once the models are those of a dead pod, which may have left later checkpoints.
+	takingOver bool
 	// team is set if the pods cooperate on one model.
 	team *team
 
@@ -134,7 +136,7 @@ func (w *worker) run(ctx context.Context, file store.File, start []byte, slots i
 	}
 	place := checkpointFile{dir: w.home.Sub(incumbentsFolder), name: one.identity.Problem + checkpointEnding}
 	_, listed := slices.BinarySearch(w.checkpoints, place.name)
-	place.absent = !listed && slots == 1 && w.job.env.Shard.Count <= 1
+	place.absent = !listed && slots == 1 && w.team == nil && !w.takingOver
 	found, err := one.solve(ctx, place, nil)
 	return one, found, err
 }

@@ -77,12 +77,19 @@ func (s *shard) awaitOthers(ctx context.Context, keys []string, do func(context.
 		if orphans == nil {
 			err = pause(ctx, pauses.NextBackOff())
 		} else {
-			err = s.drain(ctx, inOrder(orphans), do)
+			err = s.takeOver(ctx, orphans, do)
 		}
 		if err != nil {
 			return err
 		}
 	}
+}
+
+func (s *shard) takeOver(ctx context.Context, orphans []string, do func(context.Context, string) error) error {
+	if s.TakingOver != nil {
+		s.TakingOver()
+	}
+	return s.drain(ctx, inOrder(orphans), do)
 }
 
 // beat is a heartbeat's version, and when the leader first saw it. The leader's own clock alone counts.

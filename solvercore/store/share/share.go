@@ -41,6 +41,8 @@ type Queue struct {
 	Ahead int
 	// Finished returns the tasks whose outcome is stored.
 	Finished func(context.Context) (map[string]bool, error)
+	// TakingOver, if set, is called before the leader does tasks that a dead shard had begun.
+	TakingOver func()
 	// Patience is how long a shard may be silent before it counts as dead. The default is 30 s.
 	Patience time.Duration
 }

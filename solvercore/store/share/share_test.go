@@ -121,8 +121,13 @@ func TestTheLeaderTakesOverTheTaskOfAShardThatWasKilled(t *testing.T) {
 	}
 	leader := w.queue(0, 2)
 	leader.Patience = 50 * time.Millisecond
+	var doneBefore int
+	leader.TakingOver = func() { doneBefore = len(w.done) }
 	w.work(leader)
 	w.checkEachWasDoneOnce()
+	if doneBefore != 6 {
+		t.Errorf("the takeover was announced after %d tasks, not just before the seventh", doneBefore)
+	}
 	if left, err := w.dir.List(t.Context(), ""); len(left) > 0 || err != nil {
 		t.Errorf("left %q, %v", left, err)
 	}
