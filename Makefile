@@ -1,4 +1,4 @@
-# Every target fetches the pinned tools that it needs (hack/tools.sh). Only e2e, faults and the operator benchmark need root.
+# Every target fetches the pinned tools that it needs (hack/tools.sh). Only e2e, faults, neighbours and the operator benchmark need root.
 SHELL := bash
 .SHELLFLAGS := -eu -o pipefail -c
 .DEFAULT_GOAL := build
@@ -15,7 +15,7 @@ export GOFLAGS := $(shell go env GOFLAGS) -trimpath -tags=$(TAGS)
 # NVML's header deprecates some functions that its own Go binding wraps.
 export CGO_CFLAGS ?= -O2 -g -Wno-deprecated-declarations
 
-.PHONY: build compile solvercore engines demo test test-python race lint generate check-generated e2e faults bench dist clean
+.PHONY: build compile solvercore engines demo test test-python race lint generate check-generated e2e faults neighbours bench dist clean
 
 # The programs in bin/ find the engines through the link lib/, from any folder.
 engines:
@@ -66,6 +66,9 @@ e2e:
 
 faults:
 	hack/e2e.sh -test.run=Cluster/Faults -faults=100 -test.timeout=2h
+
+neighbours:
+	hack/neighbours.sh
 
 # One area at a time, since timings disturb each other: make bench AREAS="solve gcnn"
 AREAS ?= $(filter-out internal,$(notdir $(wildcard hack/bench/*)))

@@ -84,6 +84,7 @@ func TestCluster(t *testing.T) {
 	t.Run("GPUs", func(t *testing.T) { gpusArePlacedByTheirReadings(newSpace(t)) })
 	t.Run("Spread", func(t *testing.T) { spreadRunsSurviveKills(newSpace(t)) })
 	t.Run("Faults", func(t *testing.T) { randomFaults(newSpace(t)) })
+	t.Run("Neighbours", realNeighbours)
 	t.Run("Install", func(t *testing.T) { upgradeUninstallAndKustomize(newSpace(t)) })
 }
 

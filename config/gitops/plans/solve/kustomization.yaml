@@ -4,5 +4,6 @@ resources: [solvejob.yaml]
 configMapGenerator:
   - name: tonight
     files: [tonight.txt]
-    # The manager watches the contents, so a commit to the file solves it again.
-    options: {disableNameSuffixHash: true}
+# A new file gives the ConfigMap a new name, and so the SolveJob a new generation.
+# A health check then cannot take last night's Ready for tonight's.
+configurations: [references.yaml]

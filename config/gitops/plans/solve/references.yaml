@@ -1,0 +1,3 @@
+nameReference:
+  - kind: ConfigMap
+    fieldSpecs: [{kind: SolveJob, path: spec/model/configMap/name}]
