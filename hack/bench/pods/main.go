@@ -27,8 +27,8 @@ func main() {
 		{"small", smallModels},
 		{"simulated-folder", simulatedFolder},
 		{"simulated-training", simulatedTraining},
-		{"two-folder", twoPodsOnAFolder},
-		{"two-training", twoPodsOnTasks},
+		{"two-folder", atEachSize(twoPodsOnAFolder)},
+		{"two-training", atEachSize(twoPodsOnTasks)},
 	} {
 		if !regexp.MustCompile(*only).MatchString(part.name) {
 			continue

@@ -26,11 +26,26 @@ import (
 )
 
 const (
-	family                = "setcover"
-	smallSize, mediumSize = "100x200", "150x300"
-	targetOverhead        = 1.2
-	targetSpeedUp         = 1.8
+	family         = "setcover"
+	smallSize      = "100x200"
+	targetOverhead = 1.2
+	targetSpeedUp  = 1.8
 )
+
+// pairSizes give solves that are brief beside the store's round trips, and solves of over a second.
+var pairSizes = []string{"150x300", "300x600"}
+
+// atEachSize makes a part of a comparison of two pods with one.
+func atEachSize(compare func(ctx context.Context, size string) error) func(context.Context) error {
+	return func(ctx context.Context) error {
+		for _, size := range pairSizes {
+			if err := compare(ctx, size); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
 
 // upload puts generated models in a folder, and returns their texts.
 func upload(ctx context.Context, uri, size string, count int) ([][]byte, error) {
@@ -90,6 +105,9 @@ func solveInPods(ctx context.Context, model, output string, count int) (cost, er
 		})
 	}
 	err = group.Wait()
+	for _, helper := range costs[1:] {
+		costs[0].processor += helper.processor
+	}
 	return costs[0], err
 }
 
@@ -149,49 +167,50 @@ func smallModels(ctx context.Context) error {
 	return nil
 }
 
-func reportSpeedUp(name string, count int, times [2]time.Duration) {
-	ratio := times[0].Seconds() / times[1].Seconds()
+func reportSpeedUp(name string, count int, one, two cost) {
+	ratio := one.wall.Seconds() / two.wall.Seconds()
 	bench.Row(name, fmt.Sprintf("%.2fx one pod", ratio), "1.8x", bench.Verdict(ratio >= targetSpeedUp),
-		fmt.Sprintf("%d in %.1f s against %.1f s", count, times[1].Seconds(), times[0].Seconds()))
+		fmt.Sprintf("%d in %.1f s against %.1f s; in processor time, %.1f s against %.1f s",
+			count, two.wall.Seconds(), one.wall.Seconds(), two.processor.Seconds(), one.processor.Seconds()))
 }
 
-func twoPodsOnAFolder(ctx context.Context) error {
+func twoPodsOnAFolder(ctx context.Context, size string) (err error) {
 	const count = 60
 	b := newBucket()
 	defer b.server.Close()
-	if _, err := upload(ctx, b.uri("incoming"), mediumSize, count); err != nil {
+	if _, err := upload(ctx, b.uri("incoming"), size, count); err != nil {
 		return err
 	}
-	var times [2]time.Duration
-	for i := range times {
-		took, err := solveInPods(ctx, b.uri("incoming"), b.uri(fmt.Sprint("out-", i)), i+1)
-		if err != nil {
+	var costs [2]cost
+	for i := range costs {
+		if costs[i], err = solveInPods(ctx, b.uri("incoming"), b.uri(fmt.Sprint("out-", i)), i+1); err != nil {
 			return err
 		}
-		times[i] = took.wall
 	}
-	reportSpeedUp("Two one-core pods on a folder", count, times)
+	reportSpeedUp("Two one-core pods on a folder, "+size, count, costs[0], costs[1])
 	return nil
 }
 
 // twoPodsOnTasks gives both sides the same tasks, which a training would not: it makes them longer when it has more slots.
 // The two pods are executors of one thread each in this process.
-func twoPodsOnTasks(ctx context.Context) (err error) {
+func twoPodsOnTasks(ctx context.Context, size string) (err error) {
 	const count = 40
 	b := newBucket()
 	defer b.server.Close()
 	runner := &task.Runner{Solver: engines.Auto, Load: func(i int) (task.Instance, error) {
-		instance, err := generate.New(family, mediumSize, 1, i)
+		instance, err := generate.New(family, size, 1, i)
 		return task.Instance{Model: instance.Model}, err
 	}}
 	newExecutor := func() executor { return task.NewLocal(runner, 1) }
 	race := task.Task{Policies: []*policy.Policy{{}, {Engine: "highs"}}}
-	var times [2]time.Duration
-	for i := range times {
-		if times[i], err = runTasks(ctx, b, i+1, newExecutor, count, race); err != nil {
+	var costs [2]cost
+	for i := range costs {
+		before := processorTime()
+		if costs[i].wall, err = runTasks(ctx, b, i+1, newExecutor, count, race); err != nil {
 			return err
 		}
+		costs[i].processor = processorTime() - before
 	}
-	reportSpeedUp("Two one-core pods on a training's tasks", count, times)
+	reportSpeedUp("Two one-core pods on a training's tasks, "+size, count, costs[0], costs[1])
 	return nil
 }
