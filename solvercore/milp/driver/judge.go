@@ -4,7 +4,6 @@ import (
 	"context"
 	"math"
 	"slices"
-	"time"
 
 	"github.com/espalier-ops/espalier/solvercore/milp"
 	"github.com/espalier-ops/espalier/solvercore/milp/reformulate"
@@ -103,7 +102,7 @@ func judgeUnbounded(ctx context.Context, s *solve, end ending) (milp.Status, err
 	case s.tracker.solved():
 		return milp.Unbounded, nil
 	}
-	limits := milp.Limits{Time: max(time.Until(s.sideDeadline()), 1), Nodes: sideNodes, MemoryBytes: s.options.Limits.MemoryBytes}
+	limits := milp.Limits{Time: timeLimitFor(s.sideDeadline()), Nodes: sideNodes, MemoryBytes: s.options.Limits.MemoryBytes}
 	result, err := s.solver.Solve(ctx, s.model.WithoutObjective(), Options{Limits: limits})
 	switch {
 	case err != nil:

@@ -26,10 +26,7 @@ func hasConditionalRay(ctx context.Context, s *solve) bool {
 	if rays == nil {
 		return false
 	}
-	limits := milp.Limits{MemoryBytes: s.options.Limits.MemoryBytes}
-	if !s.deadline.IsZero() {
-		limits.Time = max(time.Until(s.deadline), 1)
-	}
+	limits := milp.Limits{Time: timeLimitFor(s.deadline), MemoryBytes: s.options.Limits.MemoryBytes}
 	result, _ := s.solver.Solve(ctx, rays, Options{Limits: limits}) // a failure rules nothing out
 	return result.Status != milp.Infeasible
 }

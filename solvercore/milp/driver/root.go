@@ -133,10 +133,7 @@ func (r *root) solveOne(sub Subproblem, threads int) milp.Result {
 		options.Engine, options.Params = s.options.Engine, s.options.Params
 		options.NewBrancher, options.BranchLevels = s.options.NewBrancher, s.options.BranchLevels
 	}
-	options.Limits = milp.Limits{Gap: sub.GapShare * s.options.Limits.Gap, Nodes: sub.Nodes}
-	if !s.deadline.IsZero() {
-		options.Limits.Time = max(time.Until(s.deadline), 1)
-	}
+	options.Limits = milp.Limits{Time: timeLimitFor(s.deadline), Gap: sub.GapShare * s.options.Limits.Gap, Nodes: sub.Nodes}
 	if memory := s.options.Limits.MemoryBytes; memory > 0 {
 		options.Limits.MemoryBytes = max(memory/int64(threads), 1)
 	}

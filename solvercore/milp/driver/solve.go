@@ -145,6 +145,14 @@ func (s *solve) sideAttempt(form reformulate.Form) attempt {
 	return attempt{engine: s.lead, form: form, request: Request{Deadline: s.sideDeadline(), Limits: limits}}
 }
 
+// timeLimitFor is never zero for a deadline that has passed, since that means no limit.
+func timeLimitFor(deadline time.Time) time.Duration {
+	if deadline.IsZero() {
+		return 0
+	}
+	return max(time.Until(deadline), 1)
+}
+
 func (s *solve) sideDeadline() time.Time {
 	if s.deadline.IsZero() {
 		return time.Now().Add(sideTime)
