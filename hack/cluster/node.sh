@@ -8,6 +8,7 @@ number=$1
 name=node$number
 disk=$state/$name
 address=$gateway$number
+stream_port=10010
 
 if [ $$ != 1 ]; then
   echo $$ >"$state/$name.pid"
@@ -67,6 +68,7 @@ disabled_plugins = ["io.containerd.internal.v1.opt"]
 
 [plugins."io.containerd.grpc.v1.cri"]
 sandbox_image = "localhost/e2e/shell:1"
+stream_server_port = "$stream_port"
 # Root may lack CAP_SYS_RESOURCE, and then cannot lower a score.
 restrict_oom_score_adj = true
 cni = { bin_dir = "$CNI_PATH", conf_dir = "$disk/cni" }
@@ -91,7 +93,8 @@ evictionHard:
 YAML
 
 daemon "$name-containerd" containerd --config "$disk/containerd.toml"
-retry ctr version
+# The kubelet exits if containerd is still recovering its containers. This port opens after that.
+retry bash -c ": </dev/tcp/127.0.0.1/$stream_port"
 retry kubectl get --raw /readyz
 daemon "$name-kubelet" kubelet --config="$disk/kubelet.yaml" --kubeconfig="$KUBECONFIG" --node-ip="$address"
 retry kubectl get node "$name"
