@@ -91,10 +91,11 @@ func (f *Folder) PublishBytes(ctx context.Context, name string, data []byte) err
 	if f.Tee != nil {
 		f.Tee(map[string][]byte{name: data})
 	}
-	return f.Publish(ctx, name, func(w io.Writer) error {
-		_, err := w.Write(data)
-		return err
-	})
+	err := f.dir.Write(context.WithoutCancel(ctx), name, data)
+	if err == nil {
+		f.files = append(f.files, v1alpha1.Artifact{Name: name, SHA256: fmt.Sprintf("%x", sha256.Sum256(data)), Bytes: int64(len(data))})
+	}
+	return err
 }
 
 // PublishExtra stores a file that only illustrates the result. If it cannot be made, or has no room, a note says so.
