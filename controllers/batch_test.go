@@ -143,3 +143,23 @@ func TestSpreadRunKeepsOneBatch(t *testing.T) {
 	want(t, "the best inputs", string(run.Status.Best.Inputs.Raw), `{"bore":25,"x":0.1}`)
 	w.onlyBatch(0)
 }
+
+func TestShardsMakeRoomForTheirSearch(t *testing.T) {
+	w := newWorld(t)
+	run := w.optimize("pods: 2, output: {uri: 'pvc://shared/out'}")
+	job := w.job(run)
+	pod := w.runPod(job)
+	w.printProgress(pod, `{"batch":1}`)
+	w.onlyBatch(1)
+
+	w.terminate(pod, corev1.ContainerStateTerminated{ExitCode: 137})
+	replacement := w.newPod(job)
+	fake.Unscheduled("Unschedulable", "1 Insufficient cpu")(replacement)
+	w.must(admin.Status().Update(w.Context(), replacement))
+	w.await(run, pending, diagnose.Unschedulable)
+	w.onlyBatch(0)
+
+	replacement.Status.Conditions = nil
+	w.setPod(replacement, corev1.PodRunning, corev1.ContainerState{Running: &corev1.ContainerStateRunning{}})
+	w.onlyBatch(1)
+}

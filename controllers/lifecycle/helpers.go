@@ -17,8 +17,10 @@ func NeedsHelpers(r v1alpha1.Resource, seen *Observed) bool {
 	return leading && keepsHelpers(r) && findJob(r, seen.Jobs, children.HelpersName(r)) == nil
 }
 
-// keepsHelpers lets the helpers work on while the leader is replaced, unless it waits for room that they may hold.
-func keepsHelpers(r v1alpha1.Resource) bool {
+func keepsHelpers(r v1alpha1.Resource) bool { return kinds.Of(r).Helpers > 0 && keepsFollowers(r) }
+
+// keepsFollowers lets the pods that serve a run's own pod work on while it is replaced, unless it waits for room that they may hold.
+func keepsFollowers(r v1alpha1.Resource) bool {
 	status := r.RunStatus()
-	return kinds.Of(r).Helpers > 0 && status.Attempt.Job != "" && !status.State.Finished() && !waitsForRoom(diagnose.CauseOf(r))
+	return status.Attempt.Job != "" && !status.State.Finished() && !waitsForRoom(diagnose.CauseOf(r))
 }

@@ -12,7 +12,7 @@ import (
 // The pod gives only a number; all else comes from the run's own spec.
 func WantedBatch(run *v1alpha1.OptimizeRun) *v1alpha1.SimulationBatch {
 	status := &run.Status
-	if !kinds.Of(run).Spread || status.Batch <= 0 || status.Attempt.Job == "" || status.State.Finished() {
+	if !kinds.Of(run).Spread || status.Batch <= 0 || !keepsFollowers(run) {
 		return nil
 	}
 	batch := &v1alpha1.SimulationBatch{

@@ -55,6 +55,7 @@ func TestCluster(t *testing.T) {
 		"TrainThenSolve":  trainThenSolve,
 		"EvictAndSuspend": evictSuspendAndResume,
 		"QuotaOfOnePod":   spreadSearchWithRoomForOnePod,
+		"ShardsMakeRoom":  shardsMakeRoomForTheirSearch,
 	}))
 	t.Run("Quick", inParallel(map[string]func(space){
 		"Samples":          simulationSamples,

@@ -100,6 +100,17 @@ func spreadSearchWithRoomForOnePod(s space) {
 	s.table(search, 16)
 }
 
+// shardsMakeRoomForTheirSearch would deadlock if the shards kept the room that the search's new pod needs.
+func shardsMakeRoomForTheirSearch(s space) {
+	const budget = 24
+	search := start[v1alpha1.OptimizeRun](s, "crowded", shaft, inS3(), pausing(1), fmt.Sprintf("maxEvaluations: %d, pods: 2", budget))
+	s.await(search, "to have both shards", func() bool { return len(running(s.pods(nil))) == 3 })
+	s.limitPods(2)
+	must(s, kill(running(s.pods(search))[0]))
+	s.awaitSuccess(search)
+	s.table(search, budget)
+}
+
 // addSeats gives each node a number of an extended resource, and returns the part of a spec that makes each pod
 // take one. More pods than that must then use both nodes.
 func (s space) addSeats(name string, perNode int) string {
