@@ -23,7 +23,7 @@ fi
 
 images=.cluster/images
 go run ./images -out "$images" gpu-agent manager solvercore tarball
-go build -o bin/ ./cmd/kubectl-espalier
+go build -o bin/ ./cmd/kubectl-espalier ./cmd/solvercore
 go test -c -tags "e2e,${TAGS:-}" -o .cluster/e2e.test ./test/e2e
 if [ -n "${E2E_KUBECONFIG:-}" ]; then
   hack/cluster/images.sh "$images"

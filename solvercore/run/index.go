@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"net/url"
 	"os"
 	"path"
@@ -67,7 +69,7 @@ func Overview(ctx context.Context, uri, out string, views []report.View) (page [
 	return html.Bytes(), redact.Addresses(folder.URI()), err
 }
 
-// readRuns returns the runs among a folder's files, oldest first. Damaged records give a note, unless all are so.
+// readRuns returns the runs among a folder's files, oldest first. Damaged or missing records give a note, unless all are so.
 func readRuns(ctx context.Context, root *store.Dir, names []string) (runs []report.Run, notes []string, err error) {
 	var folders []string
 	for _, name := range names {
@@ -90,6 +92,10 @@ func readRuns(ctx context.Context, root *store.Dir, names []string) (runs []repo
 	for i, folder := range folders {
 		group.Go(func() error {
 			record, err := root.Read(ctx, path.Join(folder, report.RecordFile))
+			if errors.Is(err, fs.ErrNotExist) { // keepResults has pruned it since the listing
+				faults[i] = err
+				return nil
+			}
 			if err == nil {
 				runs[i], faults[i] = readRun(record, root.URI(), folder)
 			}

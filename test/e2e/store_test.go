@@ -136,13 +136,17 @@ func (s space) artifactFolder(resource v1alpha1.Resource) string {
 	return address.Path
 }
 
-// plugin runs kubectl espalier with the store's credentials, and returns all that it printed.
-func (s space) plugin(args ...string) (string, error) {
+// tryWithStore runs a command with the store's credentials, and returns all that it printed.
+func tryWithStore(command ...string) (string, error) {
 	var settings []string
 	for name, value := range s3Environment(s3SecretKey) {
 		settings = append(settings, name+"="+value)
 	}
-	return try("", "env", slices.Concat(settings, []string{"bin/kubectl-espalier", "--namespace", s.namespace, "--image", shellImage}, args)...)
+	return try("", "env", slices.Concat(settings, command)...)
+}
+
+func (s space) plugin(args ...string) (string, error) {
+	return tryWithStore(append([]string{"bin/kubectl-espalier", "--namespace", s.namespace, "--image", shellImage}, args...)...)
 }
 
 func (s space) fetch(resource v1alpha1.Resource, flags ...string) (folder string) {

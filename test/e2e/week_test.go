@@ -104,6 +104,7 @@ func compressedWeek(s space) {
 		s.Errorf("keepResults is 2, and these are kept:\n%s", kept)
 	}
 	p.checkEverySolutionIsFetched(firstModels + 2)
+	p.checkIndex()
 	s.Log("\n" + s.kubectl("get", "espalier", "--output=wide") + kept)
 }
 
@@ -123,5 +124,19 @@ func (p plant) checkEverySolutionIsFetched(models int) {
 	solutions, err := filepath.Glob(filepath.Join(folder, "models", "*", "solution.sol"))
 	if err != nil || len(solutions) != models {
 		p.Errorf("of %d solutions, these were fetched: %q, %v", models, solutions, err)
+	}
+}
+
+// checkIndex makes the page of all that is in the store, while both jobs go on.
+func (p plant) checkIndex() {
+	file := filepath.Join(p.TempDir(), "index.html")
+	_, err := tryWithStore("bin/solvercore", "report", s3URI(p.namespace+"/solved"), "--out", file)
+	must(p, err)
+	page, err := os.ReadFile(file)
+	must(p, err)
+	for _, want := range []string{"Solve: " + p.namespace + "/deliveries", ">Training<", "day-10"} {
+		if !strings.Contains(string(page), want) {
+			p.Errorf("the index lacks %q", want)
+		}
 	}
 }
