@@ -26,6 +26,9 @@ func newDir(t *testing.T) *store.Dir {
 	return dir
 }
 
+// thinnest is the least x for which the simulator succeeds.
+const thinnest = 0.1
+
 // simulator counts its answers. It fails for a tenth of the designs, and has a metric that only some report.
 type simulator struct {
 	answers atomic.Int64
@@ -43,7 +46,7 @@ func (s *simulator) evaluator() evaluate.Evaluator {
 		s.answers.Add(1)
 		x := request.Inputs["x"].(float64)
 		switch {
-		case x < 0.1:
+		case x < thinnest:
 			return evaluate.Failure(request.ID, "=too thin,\n\"%d\"", request.ID), nil
 		case x > 0.9:
 			return evaluate.Response{Objective: x, Constraints: []float64{-1}, Metrics: map[string]float64{"rare": float64(request.Seed)}}, nil
@@ -98,7 +101,7 @@ func TestTableIsTheSameHoweverItIsSharded(t *testing.T) {
 		var controls atomic.Int64
 		dir, sim := newDir(t), &simulator{before: func(_ context.Context, request evaluate.Request) error {
 			x := request.Inputs["x"].(float64)
-			if _, repeated := seen.LoadOrStore(x, true); repeated && x >= 0.1 {
+			if _, repeated := seen.LoadOrStore(x, true); repeated && x >= thinnest {
 				controls.Add(1)
 			}
 			return nil
@@ -122,26 +125,56 @@ func TestTableIsTheSameHoweverItIsSharded(t *testing.T) {
 	}
 }
 
-func TestInterruptedShardsRepeatNothing(t *testing.T) {
+// An interruption loses no success. It may lose the latest failures, which nothing has yet told from an outage.
+func TestInterruptedShardsKeepTheirWork(t *testing.T) {
 	const count = 1030 // blocks of two, so that some are left half done
+	const latestFailures = 5
 	dir, sim := newDir(t), new(simulator)
 	var shard Shard
-	for _, attempt := range []struct{ index, shards, stopAt int }{{0, 2, 101}, {1, 2, 208}, {2, 3, 333}, {0, 1, count + 1}} {
+	var recording sync.Mutex
+	succeeded := map[int]bool{}
+	for _, attempt := range []struct{ index, shards, stopAt int }{{0, 2, 101}, {1, 2, 208}, {2, 3, 333}, {0, 1, 2 * count}} {
 		ctx, interrupt := context.WithCancel(t.Context())
-		sim.before = func(context.Context, evaluate.Request) error {
-			if sim.answers.Load() >= int64(attempt.stopAt) {
-				interrupt()
+		controls, failures := 0, 0
+		sim.before = func(_ context.Context, request evaluate.Request) error {
+			if ctx.Err() != nil {
+				return ctx.Err()
 			}
-			return ctx.Err()
+			if sim.answers.Load() >= int64(attempt.stopAt) {
+				interrupt() // this evaluation still finishes, and must be kept
+			}
+			recording.Lock()
+			defer recording.Unlock()
+			switch {
+			case succeeded[request.ID]:
+				controls++
+			case request.Inputs["x"].(float64) < thinnest:
+				failures++
+			default:
+				succeeded[request.ID] = true
+			}
+			return nil
 		}
 		shard = newShard(dir, testDesigns(count), sim, attempt.index, attempt.shards)
+		failedBefore := shard.Ledger.Counts().Failed
 		if err := shard.Run(ctx); errors.Is(err, context.Canceled) != (attempt.stopAt < count) {
 			t.Fatalf("%+v: %v", attempt, err)
 		}
 		interrupt()
+
+		stored := must(OpenLedger(t.Context(), dir, count)).Counts()
+		if stored.Finished-stored.Failed != len(succeeded) {
+			t.Errorf("%+v: %d designs succeeded, and the store has %+v", attempt, len(succeeded), stored)
+		}
+		if lost := failures - (stored.Failed - failedBefore); lost > latestFailures || lost > 0 && attempt.stopAt > count {
+			t.Errorf("%+v: %d failures were lost or repeated", attempt, lost)
+		}
+		if controls > 1 {
+			t.Errorf("%+v: %d successes were repeated, where one control is enough", attempt, controls)
+		}
 	}
-	if sim.answers.Load() != count || tableOf(t, shard) != unbrokenTable(t, count) {
-		t.Errorf("%d evaluations of %d designs, or the table differs", sim.answers.Load(), count)
+	if tableOf(t, shard) != unbrokenTable(t, count) {
+		t.Error("the table differs from that of an unbroken run")
 	}
 }
 
