@@ -62,6 +62,7 @@ func (p *Pool) Evaluate(ctx context.Context, request Request) (Response, error) 
 	if err != nil {
 		return Response{}, err
 	}
+	line = append(line, '\n')
 	w, err := p.acquire()
 	if err != nil {
 		return Response{}, err
@@ -73,7 +74,7 @@ func (p *Pool) Evaluate(ctx context.Context, request Request) (Response, error) 
 				return Response{}, err
 			}
 		}
-		if reply, settled := p.ask(ctx, w, request.ID, append(line, '\n')); settled {
+		if reply, settled := p.ask(ctx, w, request.ID, line); settled {
 			return reply.Response, cmp.Or(reply.misspelt, p.layout.checkUnchanged())
 		}
 	}
