@@ -31,6 +31,9 @@ type attempt struct {
 	takeBound func(bound float64)
 	// imports says that other attempts run beside this one, and that it should take their solutions.
 	imports bool
+	// giveTurn, if set, runs whenever the engine asks for those solutions, and the engine waits for it.
+	// It is told the LP iterations since its last run.
+	giveTurn func(iterations int64)
 	// stopsAtGap says that bounds or solutions come from elsewhere too, so the engine cannot tell when the gap is reached.
 	stopsAtGap bool
 	// ignoresGap says that the engine's solutions may be none of the model's, so that its own gap means nothing.
@@ -46,6 +49,8 @@ type ending struct {
 	engine Engine
 	tuned  bool // it ran with parameters
 	err    error
+	// iterations are those of its LPs.
+	iterations int64
 	// rejected is the engine's best point, rounded, if it failed the check, and fault is why it did.
 	rejected []float64
 	fault    error

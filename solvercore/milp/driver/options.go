@@ -35,6 +35,8 @@ type Options struct {
 	Offers <-chan []float64
 	// RootHeuristic, if set, runs before the main search.
 	RootHeuristic func(Root)
+	// Improver, if set, runs during it. It serves one solve.
+	Improver Improver
 
 	// Threads above 1 race a portfolio: the solve that one thread would run, then each other engine, then variations of
 	// them. They share solutions and bounds, and divide the node and memory limits. The search is then not repeatable.

@@ -20,6 +20,7 @@ type relay struct {
 	mu       sync.Mutex
 	detached bool
 	work     Work
+	lastTurn int64   // the iterations when a turn was last given
 	held     float64 // the objective of the best point that the engine has found or been given
 	end      ending
 }
@@ -65,6 +66,7 @@ func (r *relay) detach() ending {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.detached = true
+	r.end.iterations = r.work.Iterations
 	return r.end
 }
 
@@ -108,6 +110,11 @@ func (r *relay) stopAtGap() {
 func (r *relay) betterSolution() []float64 {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if r.attempt.giveTurn != nil && !r.detached {
+		r.attempt.giveTurn(r.work.Iterations - r.lastTurn)
+		r.lastTurn = r.work.Iterations
+		r.stopAtGap()
+	}
 	values, objective := r.tracker.incumbent()
 	if !better(r.tracker.model, objective, r.held) {
 		return nil

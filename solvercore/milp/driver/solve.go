@@ -118,6 +118,16 @@ func (s *solve) search(ctx context.Context, a attempt, threads int) ending {
 	a.imports = s.options.Offers != nil && a.engine != s.solver.Exact
 	a.stopsAtGap = s.options.Offers != nil || known.Bound != nothingKnown(s.model).Bound
 	threads = threadsThatFit(a.form.Model, threads, a.request.Limits.MemoryBytes)
+	if s.options.Improver != nil && a.engine != s.solver.Exact {
+		a.imports, a.stopsAtGap = true, true
+		beside := newSubMIPs(ctx, s, a)
+		if threads > 1 {
+			threads--
+			defer beside.improveBeside()()
+		} else {
+			a.giveTurn = beside.takeTurn
+		}
+	}
 	shared := Request{Model: a.form.Model, ClaimSubtree: func(Subtree) bool { return true }}
 	switch {
 	case threads <= 1:

@@ -23,6 +23,8 @@ type Tuning struct {
 	Portfolio []map[string]string
 	// AfterStart are ways to turn the engine's heuristics down once a good solution is in hand.
 	AfterStart []factor.Level
+	// SubMIP suits the many small sub-MIPs of a neighbourhood search, which need solutions soon and no proof.
+	SubMIP Params
 	// HeuristicsPrefix begins the name of each parameter of the engine's primal heuristics.
 	HeuristicsPrefix string
 	// SharesTree, if set, reports whether threads can profitably divide a tree under some parameters.

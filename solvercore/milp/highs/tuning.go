@@ -20,6 +20,8 @@ var tuning = sync.OnceValue(func() *driver.Tuning {
 			driver.Level("off", -0.2, "mip_heuristic_effort=0", noJump, noReducedCost, noRENS, noRINS),
 			driver.Level("RINS", -0.15, noJump, noReducedCost, noRENS),
 		},
+		SubMIP: driver.ParseParams(noJump, noReducedCost, noRENS, noRINS,
+			"mip_pscost_minreliable=0 mip_allow_restart=false mip_detect_symmetry=false mip_allow_cut_separation_at_nodes=false"),
 		HeuristicsPrefix: "mip_heuristic_",
 		Allowed:          allowed,
 	}

@@ -1,6 +1,8 @@
 package lns
 
 import (
+	"container/heap"
+	"iter"
 	"math/rand/v2"
 	"slices"
 
@@ -12,6 +14,8 @@ type graph struct {
 	model    *milp.Model
 	integers []int32
 	rowsOf   [][]int32
+	// slacks are the integer columns that are in one row alone.
+	slacks []int32
 }
 
 func newGraph(model *milp.Model) *graph {
@@ -23,8 +27,12 @@ func newGraph(model *milp.Model) *graph {
 		}
 	}
 	for j, column := range model.Columns {
-		if column.Kind.Integral() {
-			g.integers = append(g.integers, int32(j))
+		if !column.Kind.Integral() {
+			continue
+		}
+		g.integers = append(g.integers, int32(j))
+		if len(g.rowsOf[j]) == 1 {
+			g.slacks = append(g.slacks, int32(j))
 		}
 	}
 	return g
@@ -75,4 +83,51 @@ func (g *graph) neighbourhood(seeds []int32, count int, random *rand.Rand) (foun
 		take(j)
 	}
 	return found
+}
+
+// byDistance yields the columns that a seed is joined to, the nearest first. A row's length is random, in proportion
+// to its terms, so that each call takes other paths.
+func (g *graph) byDistance(seed int32, random *rand.Rand) iter.Seq[int32] {
+	return func(yield func(int32) bool) {
+		seen, queued := make([]bool, len(g.rowsOf)), make([]bool, len(g.model.Rows))
+		for queue := (&crossings{{columns: []int32{seed}}}); queue.Len() > 0; {
+			nearest := heap.Pop(queue).(crossing)
+			for _, j := range nearest.columns {
+				if seen[j] {
+					continue
+				}
+				seen[j] = true
+				if !yield(j) {
+					return
+				}
+				for _, i := range g.rowsOf[j] {
+					if !queued[i] {
+						queued[i] = true
+						columns, _ := g.model.Terms(int(i))
+						heap.Push(queue, crossing{columns, nearest.distance + random.ExpFloat64()*float64(len(columns))})
+					}
+				}
+			}
+		}
+	}
+}
+
+// crossing is a row's columns, with the distance at which the row reaches them.
+type crossing struct {
+	columns  []int32
+	distance float64
+}
+
+// crossings is a [heap.Interface] with the nearest on top.
+type crossings []crossing
+
+func (c *crossings) Len() int           { return len(*c) }
+func (c *crossings) Less(a, b int) bool { return (*c)[a].distance < (*c)[b].distance }
+func (c *crossings) Swap(a, b int)      { (*c)[a], (*c)[b] = (*c)[b], (*c)[a] }
+func (c *crossings) Push(x any)         { *c = append(*c, x.(crossing)) }
+
+func (c *crossings) Pop() any {
+	last := (*c)[len(*c)-1]
+	*c = (*c)[:len(*c)-1]
+	return last
 }

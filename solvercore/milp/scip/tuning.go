@@ -21,6 +21,8 @@ var tuning = sync.OnceValue(func() *driver.Tuning {
 			driver.Level("off", -0.1, "heuristics/emphasis=off"),
 			driver.Level("rounding", -0.2, never("heuristics", dives+" "+subMIPs)),
 		},
+		SubMIP: driver.ParseParams("separating/emphasis=fast separating/maxroundsroot=5 separating/maxrounds=0 heuristics/emphasis=fast",
+			"presolving/emphasis=fast presolving/maxrestarts=0 branching/pscost/priority=99999 misc/usesymmetry=0"),
 		HeuristicsPrefix: "heuristics/",
 		// With no LP, each thread would have to learn the others' clauses again.
 		SharesTree: func(params driver.Params) bool { return params["lp/solvefreq"] != "-1" },

@@ -64,7 +64,7 @@ func (s Spec) Method() (train.Method, error) {
 	if err := s.Features.Check(); err != nil {
 		return train.Method{}, input.Errorf("%w", err)
 	}
-	m := train.Method{Name: s.Name, Variant: fmt.Sprint(s.Features, " ", s.NetworkLevels), Shares: maps.Clone(racingShares)}
+	m := train.Method{Name: s.Name, Variant: fmt.Sprint(s.Features, " ", s.NetworkLevels), Presets: presets, Shares: maps.Clone(racingShares)}
 	network := imitate.Config{Features: s.Features, Levels: s.NetworkLevels, Goals: s.SampleGoals}
 	switch s.Name {
 	case NoNetwork:
@@ -79,7 +79,7 @@ func (s Spec) Method() (train.Method, error) {
 		network.Always = true
 		fixed := func(learn.Env) (learn.Learner, error) { return settings.Fixed(imitate.Engine, paperSettings), nil }
 		m.Learners = []newLearner{fixed, imitating(network)}
-		m.Shares, m.KeepAll = paperShares, true
+		m.Presets, m.Shares, m.KeepAll = nil, paperShares, true
 	default:
 		return m, input.Errorf("the training method is %q; it must be %s, %s or %s", s.Name, NoNetwork, Auto, Paper)
 	}

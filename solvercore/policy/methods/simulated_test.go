@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"math"
 	"os"
@@ -25,6 +26,7 @@ import (
 	"github.com/espalier-ops/espalier/solvercore/policy/methods"
 	"github.com/espalier-ops/espalier/solvercore/policy/parts"
 	"github.com/espalier-ops/espalier/solvercore/policy/parts/branching/imitate"
+	"github.com/espalier-ops/espalier/solvercore/policy/parts/neighbourhoods"
 	"github.com/espalier-ops/espalier/solvercore/policy/parts/settings"
 	"github.com/espalier-ops/espalier/solvercore/policy/parts/start"
 	"github.com/espalier-ops/espalier/solvercore/policy/policytest"
@@ -176,7 +178,7 @@ func TestAPartThatRacedWellIsDroppedIfTheTrialsDisagree(t *testing.T) {
 }
 
 func TestDefaultsThatAreBestAreKept(t *testing.T) {
-	p, report := simulate(t, 15*time.Second, effects{"highs": 0.4, settings.Name: 0.4, start.Name: 0.4}, 1).run(t)
+	p, report := simulate(t, 15*time.Second, effects{"highs": 0.4, settings.Name: 0.4, start.Name: 0.4, neighbourhoods.Name: 0.4}, 1).run(t)
 	if !p.Untrained() {
 		t.Error(report.Summary)
 	}
@@ -193,6 +195,29 @@ func TestWhereNothingFinishesTheGapDecidesAndTheSummarySaysSo(t *testing.T) {
 	e := effects{"highs": -1, start.Name: -0.7}
 	p, report := simulate(t, 100*time.Hour, e, 1).run(t)
 	if _, promised := p.Promise(); e.of(p) != -1.7 || promised || !strings.Contains(report.Summary, "Too few solves finished to know") {
+		t.Error(report.Summary)
+	}
+}
+
+func TestASlowFamilyRacesEachPresetAtFullLength(t *testing.T) {
+	s := simulate(t, time.Hour, effects{neighbourhoods.Name: -1}, 1)
+	var raced []string
+	s.submitted = func(race task.Task) {
+		if race.Number != 3 || race.Limit != 40*time.Second {
+			return
+		}
+		for _, p := range race.Policies[:3] {
+			raced = append(raced, fmt.Sprint(p.Engine, p.Kinds()))
+		}
+		if params := race.Policies[1].Parts[0].(settings.Part); len(params) != 10 {
+			t.Errorf("SCIP's preset sets only %v", params)
+		}
+	}
+	p, report := s.run(t)
+	if want := []string{"highs[]", "scip[settings start]", "highs[neighbourhoods]"}; !slices.Equal(raced, want) {
+		t.Errorf("it raced %q, want %q", raced, want)
+	}
+	if !slices.Contains(p.Kinds(), neighbourhoods.Name) {
 		t.Error(report.Summary)
 	}
 }
@@ -299,6 +324,14 @@ func TestANetworkThatDoesNotHelpIsDropped(t *testing.T) {
 	withSamples(t, s)
 	if p, report := s.run(t); slices.Contains(p.Kinds(), "branching") || len(report.Epochs) == 0 {
 		t.Errorf("after %d epochs: %s", len(report.Epochs), report.Summary)
+	}
+}
+
+func TestNoTimeGoesToANetworkWhereNodesAreSlow(t *testing.T) {
+	s := simulate(t, 20*time.Second, effects{"highs": 1}, 1)
+	s.world.Nodes = 150
+	if _, report := s.run(t); report.Solves.Total() > 0 || !strings.Contains(report.Summary, "nodes take too long") {
+		t.Errorf("after %d sampling solves: %s", report.Solves.Total(), report.Summary)
 	}
 }
 

@@ -20,6 +20,7 @@ import (
 	"github.com/espalier-ops/espalier/solvercore/policy/parts"
 	"github.com/espalier-ops/espalier/solvercore/policy/parts/branching"
 	"github.com/espalier-ops/espalier/solvercore/policy/parts/decomposition"
+	"github.com/espalier-ops/espalier/solvercore/policy/parts/neighbourhoods"
 	"github.com/espalier-ops/espalier/solvercore/policy/parts/settings"
 	"github.com/espalier-ops/espalier/solvercore/policy/parts/start"
 	"github.com/espalier-ops/espalier/solvercore/policy/past"
@@ -69,6 +70,7 @@ func everyKind() *policy.Policy {
 		Parts: []policy.Part{
 			settings.Part(policytest.QuickSettings()),
 			&start.Part{Past: solutions},
+			neighbourhoods.Part{},
 			&decomposition.Part{Past: solutions, Multipliers: decomposition.Multipliers{Rows: []string{"link"}, Values: []float64{-2}}},
 			network(),
 		},

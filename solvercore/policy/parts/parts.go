@@ -6,6 +6,7 @@ import (
 	"github.com/espalier-ops/espalier/solvercore/policy"
 	"github.com/espalier-ops/espalier/solvercore/policy/parts/branching"
 	"github.com/espalier-ops/espalier/solvercore/policy/parts/decomposition"
+	"github.com/espalier-ops/espalier/solvercore/policy/parts/neighbourhoods"
 	"github.com/espalier-ops/espalier/solvercore/policy/parts/settings"
 	"github.com/espalier-ops/espalier/solvercore/policy/parts/start"
 )
@@ -14,6 +15,7 @@ import (
 var Kinds = []policy.Kind{
 	settings.Kind{},
 	start.Kind{},
+	neighbourhoods.Kind{},
 	decomposition.Kind{},
 	branching.Kind{},
 }

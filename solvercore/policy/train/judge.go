@@ -14,8 +14,9 @@ import (
 )
 
 const (
-	// A part pays if it is this likely to give at least minGain in log time.
-	minConfidence, minGain = 0.8, 0.02
+	// A part pays if it is this likely to give at least minGain in log time. More caution costs a slow family speed,
+	// as its few trials can seldom be sure.
+	minConfidence, minGain = 0.65, 0.02
 	// raceDiscount widens the races' estimate of a gain, as their regression assumes that effects add up.
 	raceDiscount = 1.5
 	// A part leaves the trials early once minTrialsToTell instances have made it this unlikely to pay.

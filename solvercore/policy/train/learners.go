@@ -22,6 +22,8 @@ type learners struct {
 	solver driver.Solver
 	// engines has a level for each engine that is installed, and takes the family. The first is that of an untrained solve.
 	engines factor.Factor
+	// presets are the method's, for those engines.
+	presets []factor.Choice
 	// previous is the configuration of the policy in service, if that is known.
 	previous factor.Choice
 }
@@ -40,6 +42,11 @@ func newLearners(method Method, env learn.Env) (*learners, error) {
 	}
 	if len(l.engines.Levels) == 0 {
 		return nil, missing
+	}
+	for _, preset := range method.Presets {
+		if choice := preset.Choice.With(l.engines, preset.Engine); choice.Level(l.engines).Name == preset.Engine {
+			l.presets = append(l.presets, choice)
+		}
 	}
 	for _, create := range method.Learners {
 		learner, err := create(env)

@@ -9,6 +9,7 @@ import (
 	"github.com/espalier-ops/espalier/solvercore/input"
 	"github.com/espalier-ops/espalier/solvercore/milp"
 	"github.com/espalier-ops/espalier/solvercore/milp/driver"
+	"github.com/espalier-ops/espalier/solvercore/milp/factor"
 	"github.com/espalier-ops/espalier/solvercore/nn/device"
 	"github.com/espalier-ops/espalier/solvercore/policy"
 	"github.com/espalier-ops/espalier/solvercore/policy/learn"
@@ -51,10 +52,18 @@ type Method struct {
 	Variant string
 	// Learners make the learners, in the order in which their parts are applied.
 	Learners []func(learn.Env) (learn.Learner, error)
+	// Presets are configurations that have done well on slow families.
+	Presets []Preset
 	// Shares gives each stage its share of the time that is left when it starts. A stage with none is skipped.
 	Shares map[learn.Stage]float64
 	// KeepAll keeps each learner's first variant, faster or not, provided that all have one.
 	KeepAll bool
+}
+
+// Preset is a whole configuration.
+type Preset struct {
+	Engine string
+	Choice factor.Choice
 }
 
 // Options steer a training.

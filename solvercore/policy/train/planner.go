@@ -116,7 +116,7 @@ func (p *planner) ceiling(slots int) time.Duration {
 func (p *planner) search(m moment, name learn.Stage) tune.Search {
 	l := p.history.learners
 	search := tune.Search{
-		Space: l.space(name), Portfolio: l.portfolio(), Races: p.history.races,
+		Space: l.space(name), Portfolio: l.portfolio(), Presets: l.presets, Races: p.history.races,
 		Ceiling: p.ceiling(m.slots).Seconds(), RaceSeconds: m.length.Seconds() / racesPerStage, Last: name == learn.Tuning,
 	}
 	for _, o := range m.running {

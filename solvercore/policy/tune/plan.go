@@ -15,6 +15,8 @@ const (
 	CapFactor = 2
 	// portfolioRaces try the whole portfolio, each run for portfolioShare of the ceiling or minPortfolioSeconds.
 	portfolioRaces, portfolioShare, minPortfolioSeconds = 2, 1.0 / 8, 3
+	// Where those runs were too short to tell, presetRaces follow at full length.
+	presetRaces = 2
 	// Later races have up to maxCandidates. Short ones see more instances.
 	minCandidates, maxCandidates = 3, 6
 	// outlier times the usual time of a race's first run marks an instance as too costly to learn from.
@@ -33,7 +35,9 @@ type Search struct {
 	Space Space
 	// Portfolio lists the configurations that are tried first.
 	Portfolio []factor.Choice
-	Races     []Race
+	// Presets are a few whole configurations for slow families, whose budget has room for only a few dozen runs.
+	Presets []factor.Choice
+	Races   []Race
 	// Running lists the candidates of the races that are under way.
 	Running [][]factor.Choice
 	// Ceiling is the most seconds that any run gets, and RaceSeconds about how long a race should take.
@@ -62,6 +66,9 @@ func (s Search) Next(posterior *Posterior, source rand.Source) Plan {
 		limit := min(max(portfolioShare*s.Ceiling, minPortfolioSeconds), s.Ceiling)
 		return Plan{Candidates: slices.Concat(s.Portfolio[from:], s.Portfolio[:from]), Limit: limit}
 	}
+	if begun < portfolioRaces+presetRaces && !s.Last && len(s.Presets) > 1 && s.slow() {
+		return Plan{Candidates: slices.Concat(s.Presets, s.owed(false)), Limit: s.Ceiling, MinSeconds: 1.5 * s.Ceiling}
+	}
 	plan := Plan{Limit: s.Limit()}
 	typical, usuallyFinishes := s.typicalSeconds()
 	if usuallyFinishes && outlier*typical < plan.Limit {
@@ -71,6 +78,11 @@ func (s Search) Next(posterior *Posterior, source rand.Source) Plan {
 	count := int(min(max(s.RaceSeconds/typical, minCandidates), maxCandidates))
 	plan.Candidates = s.candidates(posterior, count, typical <= portfolioShare*s.Ceiling, source)
 	return plan
+}
+
+// slow reports whether a race has ended with no finisher.
+func (s Search) slow() bool {
+	return slices.ContainsFunc(s.Races, func(race Race) bool { return !race.Timed() })
 }
 
 // Limit is the time that a run needs to show what it can do.
@@ -132,18 +144,26 @@ func (s Search) candidates(posterior *Posterior, count int, cheap bool, source r
 			}
 		}
 	}
-	// A gap says little of a run with no LP, and nothing of one that was about to finish.
-	for _, choice := range s.Portfolio {
-		running := slices.ContainsFunc(s.Running, func(race []factor.Choice) bool { return contains(race, choice) })
-		if (cheap || s.Space.NoLP(choice)) && !running && !s.hadItsChance(choice) {
-			add(choice)
-		}
+	for _, choice := range s.owed(cheap) {
+		add(choice)
 	}
 	const drawsPerPlace = 4
 	for draws := 0; len(candidates) < count && draws < drawsPerPlace*count; draws++ {
 		add(posterior.draw(s.Space, source))
 	}
 	return candidates
+}
+
+// owed returns the portfolio's choices that deserve a longer run. A gap says little of a run with no LP, and nothing of
+// one that was about to finish.
+func (s Search) owed(cheap bool) (choices []factor.Choice) {
+	for _, choice := range s.Portfolio {
+		running := slices.ContainsFunc(s.Running, func(race []factor.Choice) bool { return contains(race, choice) })
+		if (cheap || s.Space.NoLP(choice)) && !running && !s.hadItsChance(choice) {
+			choices = append(choices, choice)
+		}
+	}
+	return choices
 }
 
 func contains(choices []factor.Choice, choice factor.Choice) bool {

@@ -38,6 +38,8 @@ const (
 	nearRootLevels = 10
 	// minTreeNodes is the median size of tree from which better branching can pay for a network's decisions.
 	minTreeNodes = 100
+	// minNodeRate, in nodes a second, is what sampling needs to gather enough within a training.
+	minNodeRate = 30
 	// maxSlowdown is how far the engine may trail another, and still win with a network.
 	maxSlowdown = 2
 )
@@ -85,9 +87,11 @@ type Learner struct {
 	env learn.Env
 	// trees are the sizes of the engine's trees in the races, and finishedTrees of those that were finished.
 	trees, finishedTrees []int64
-	sampler              sampler
-	saved                learn.Saved
-	state                State
+	// nodeRates are the finished solves' nodes a second.
+	nodeRates []float64
+	sampler   sampler
+	saved     learn.Saved
+	state     State
 }
 
 var (
@@ -169,6 +173,7 @@ func (l *Learner) Observe(o learn.Observation) error {
 		l.trees = append(l.trees, run.Nodes)
 		if run.Finished() {
 			l.finishedTrees = append(l.finishedTrees, run.Nodes)
+			l.nodeRates = append(l.nodeRates, float64(run.Nodes)/run.Seconds)
 		}
 	}
 	return nil
@@ -222,11 +227,15 @@ func (l *Learner) whyNotSample(view learn.View) string {
 		return "There is no network, because that needs SCIP, and another engine is much faster."
 	case len(l.finishedTrees) == 0:
 		return "There is no network, because SCIP finished no solve in the time that training could give it."
-	case slices.Sorted(slices.Values(l.finishedTrees))[len(l.finishedTrees)/2] < minTreeNodes:
+	case median(l.finishedTrees) < minTreeNodes:
 		return "There is no network, because the trees are too small for branching to matter."
+	case median(l.nodeRates) < minNodeRate:
+		return "There is no network, because nodes take too long to sample enough of them."
 	}
 	return ""
 }
+
+func median[T cmp.Ordered](values []T) T { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
 func (l *Learner) racesNeverBranched() bool {
 	return len(l.finishedTrees) > 0 && slices.Max(l.trees) <= 1
