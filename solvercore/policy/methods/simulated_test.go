@@ -121,7 +121,7 @@ func (s *simulation) run(t *testing.T) (*policy.Policy, learn.Report) {
 const seeds = 3
 
 func TestPartsThatHelpAreKept(t *testing.T) {
-	e := effects{"highs": -1, "mip_allow_restart=false": -0.4, start.Name: -0.6}
+	e := effects{"highs": -1, "mip_allow_restart=false": -0.4, start.Name: -0.6, neighbourhoods.Name: 0.3}
 	for seed := range uint64(seeds) {
 		p, report := simulate(t, 40*time.Second, e, seed).run(t)
 		if !slices.Equal(report.Parts, []string{"engine", "settings", "start"}) || e.of(p) != -2 || p.Engine != "highs" {

@@ -19,6 +19,9 @@ const (
 	presetRaces = 2
 	// Later races have up to maxCandidates. Short ones see more instances.
 	minCandidates, maxCandidates = 3, 6
+	// A slow family's draws change only slowChanges factors. One bad level in ten hides what the other nine do,
+	// and there are too few runs to find out which it was.
+	slowChanges = 2
 	// outlier times the usual time of a race's first run marks an instance as too costly to learn from.
 	outlier = 8
 	// Where most races end with no finisher even at the ceiling, their runs get this share of it.
@@ -147,9 +150,13 @@ func (s Search) candidates(posterior *Posterior, count int, cheap bool, source r
 	for _, choice := range s.owed(cheap) {
 		add(choice)
 	}
+	changes := slowChanges
+	if cheap {
+		changes = len(s.Space)
+	}
 	const drawsPerPlace = 4
 	for draws := 0; len(candidates) < count && draws < drawsPerPlace*count; draws++ {
-		add(posterior.draw(s.Space, source))
+		add(posterior.draw(s.Space, changes, source))
 	}
 	return candidates
 }

@@ -182,16 +182,22 @@ func (p *Posterior) Best(offer Space) factor.Choice {
 	})
 }
 
-// draw returns the best choice under one sample from the posterior.
-func (p *Posterior) draw(offer Space, source rand.Source) factor.Choice {
+// draw returns the best choice under one sample from the posterior, among those that differ from its engine's best in
+// at most some factors.
+func (p *Posterior) draw(offer Space, maxChanges int, source rand.Source) factor.Choice {
 	effects := p.mean
 	if normal, ok := distmv.NewNormal(p.mean, p.covariance, source); ok {
 		effects = normal.Rand(nil)
 	}
-	return offer.maximise(func(k, level int) float64 {
+	gain := func(k, level int) float64 {
 		standard := p.space.first(k)
 		return effects[standard] - effects[standard+level]
-	})
+	}
+	drawn := offer.maximise(gain)
+	if maxChanges >= len(offer) {
+		return drawn
+	}
+	return offer.towards(p.Best(offer.Under(offer.Engine(drawn))), drawn, maxChanges, gain)
 }
 
 // Gain estimates the log speed-up from one choice to another.

@@ -12,7 +12,7 @@ const (
 	// maxGapLead caps the log speed-up that one unfinished run is granted over another, so that a run with no solution
 	// does not decide everything.
 	maxGapLead = 2
-	// gapRaceWeight is what a race with no finisher counts for, once most races have one. A gap can mislead, as where
+	// gapRaceWeight is what a race with no finisher counts for, once three races in four have one. A gap can mislead, as where
 	// a weak bound closes all at once.
 	gapRaceWeight = 0.2
 	// shortShare of the longest limit makes a race with no finisher a short one, which counts for as little.
@@ -74,7 +74,7 @@ func blocksOf(space Space, races []Race) (blocks []block) {
 	}
 	for _, race := range full {
 		weight := 1.0
-		if !race.Timed() && 2*timed >= len(full) {
+		if !race.Timed() && 4*timed >= 3*len(full) {
 			weight = gapRaceWeight
 		}
 		blocks = append(blocks, race.block(space, weight))

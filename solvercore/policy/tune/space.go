@@ -47,6 +47,26 @@ func (s Space) Prefer(choice factor.Choice, k, level int) factor.Choice {
 	return changed
 }
 
+// towards gives a choice some of a goal's levels, those that gain most first.
+func (s Space) towards(choice, goal factor.Choice, changes int, gain func(k, level int) float64) factor.Choice {
+	total := func(c factor.Choice) (sum float64) {
+		for k, f := range s {
+			sum += gain(k, c.Index(f))
+		}
+		return sum
+	}
+	for range changes {
+		best := choice
+		for k, f := range s {
+			if next := s.Prefer(choice, k, goal.Index(f)); next != nil && total(next) > total(best) {
+				best = next
+			}
+		}
+		choice = best
+	}
+	return choice
+}
+
 // Withhold returns the space with the factors that pass a test held at their defaults.
 func (s Space) Withhold(test func(factor.Factor) bool) Space {
 	held := slices.Clone(s)
