@@ -20,12 +20,8 @@ import (
 	"github.com/espalier-ops/espalier/solvercore/policy/parts/start"
 )
 
-const (
-	// choosingInstances decide which of several rivals is the fastest.
-	choosingInstances = 3
-	// maxGap is the widest that a solve may be asked for.
-	maxGap = 0.99
-)
+// choosingInstances decide which of several rivals is the fastest.
+const choosingInstances = 3
 
 // result is what was measured on one family.
 type result struct {
@@ -201,7 +197,10 @@ func (f family) duel(ctx context.Context, rival, ours bench.Named, tasks []bench
 			d.finished++
 		} else {
 			const rounding = 1.001 // of the figures that the rival printed
-			task.Gap = min(max(rounding*theirs.Gap(), f.gap), maxGap)
+			task.Gap = max(rounding*theirs.Gap(), f.gap)
+			if math.IsInf(task.Gap, 1) { // anything would reach that
+				task.Gap = bench.WidestGap
+			}
 			if theirs, err = f.solve(ctx, rival, task); err != nil {
 				return d, err
 			}

@@ -37,10 +37,17 @@ type subMIPs struct {
 	engine   Engine
 }
 
-// newSubMIPs takes the first engine that can solve the model, whichever leads: SCIP's cuts can be kept short, and HiGHS's cannot.
+// newSubMIPs takes the first installed engine that can solve the model, whichever leads. SCIP's rounds of cuts can be
+// limited, and HiGHS's cannot.
 func newSubMIPs(ctx context.Context, s *solve, main attempt) subMIPs {
-	able := s.solver.supporting(Request{Model: main.form.Model}, nil)
-	return subMIPs{solve: s, ctx: ctx, deadline: main.request.Deadline, engine: append(able, main.engine)[0]}
+	m := subMIPs{solve: s, ctx: ctx, deadline: main.request.Deadline, engine: main.engine}
+	for _, engine := range s.solver.supporting(Request{Model: main.form.Model}, nil) {
+		if _, err := engine.Version(); err == nil {
+			m.engine = engine
+			break
+		}
+	}
+	return m
 }
 
 func (m subMIPs) Incumbent() []float64 {

@@ -4,6 +4,7 @@ package engines_test
 
 import (
 	"context"
+	"errors"
 	"math/rand/v2"
 	"testing"
 	"time"
@@ -102,4 +103,28 @@ func TestAnImproversTurnEndsWithTheSolve(t *testing.T) {
 			t.Errorf("got %+v", got.Outcome)
 		}
 	})
+}
+
+// absent is an engine that is not installed.
+type absent struct {
+	driver.Engine
+	t *testing.T
+}
+
+func (absent) Version() (string, error) { return "", errors.New("it is not installed") }
+
+func (a absent) Run(context.Context, driver.Request) (driver.Claim, error) {
+	a.t.Error("a missing engine was run")
+	return driver.Claim{}, errors.New("it is not installed")
+}
+
+func TestAnImproverPassesOverAMissingEngine(t *testing.T) {
+	need(t, engines.Auto)
+	solver := driver.Solver{Engines: []driver.Engine{absent{engines.Auto.Engine("scip"), t}, engines.Auto.Engine("highs")}}
+	model := packing(0, 14)
+	improver := &counted{Improver: lns.NewAdaptive(model)}
+	got, err := solver.Solve(t.Context(), model, driver.Options{Engine: "highs", Improver: improver})
+	if err != nil || got.Status != milp.Optimal || improver.steps == 0 {
+		t.Errorf("got %+v after %d steps, %v", got.Outcome, improver.steps, err)
+	}
 }

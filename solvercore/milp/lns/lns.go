@@ -1,5 +1,6 @@
 // Package lns repairs and improves a solution by large neighbourhood search (Shaw, 1998): it frees a few integer columns
 // at a time, fixes the others, and solves that sub-MIP. The neighbourhoods follow the constraint graph.
+// [Search] runs before an engine's own search, and [Adaptive] beside it.
 package lns
 
 import (

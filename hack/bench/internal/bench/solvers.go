@@ -57,7 +57,7 @@ func Solvercore(program string, args ...string) Solver {
 			return s, err
 		}
 		defer os.RemoveAll(results)
-		common := []string{"solve", task.Path, "--json", "--gap", fmt.Sprint(task.Gap), "--time-limit", task.Limit.String(), "--output", results}
+		common := []string{"solve", task.Path, "--json", "--gap", fmt.Sprint(min(task.Gap, WidestGap)), "--time-limit", task.Limit.String(), "--output", results}
 		output, err := s.run(exec.CommandContext(ctx, program, append(common, args...)...))
 		answer := struct {
 			Result milp.Status
@@ -68,6 +68,10 @@ func Solvercore(program string, args ...string) Solver {
 			return s, errors.Join(err, unreadable)
 		}
 		s.Finished, s.Progress = answer.Result.Finished(), answer.Progress
+		if task.Gap > WidestGap && !math.IsInf(s.Objective, 0) {
+			err = s.endAt(task.Gap, results)
+			return s, err
+		}
 		return s, nil
 	}
 }
