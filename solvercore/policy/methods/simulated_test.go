@@ -120,16 +120,26 @@ func (s *simulation) run(t *testing.T) (*policy.Policy, learn.Report) {
 
 const seeds = 3
 
+// Noise hides the smallest of these gains from about one training in twenty, and a 95% interval misses as often.
 func TestPartsThatHelpAreKept(t *testing.T) {
+	const trainings, allowedMisses = 12, 1
 	e := effects{"highs": -1, "mip_allow_restart=false": -0.4, start.Name: -0.6, neighbourhoods.Name: 0.3}
-	for seed := range uint64(seeds) {
+	var dropped, misjudged []string
+	for seed := range uint64(trainings) {
 		p, report := simulate(t, 40*time.Second, e, seed).run(t)
-		if !slices.Equal(report.Parts, []string{"engine", "settings", "start"}) || e.of(p) != -2 || p.Engine != "highs" {
-			t.Errorf("seed %d: %s", seed, report.Summary)
+		_, promised := p.Promise()
+		if p.Engine != "highs" || !slices.Contains(report.Parts, start.Name) || !promised {
+			t.Fatalf("seed %d: it promises %v s: %s", seed, p.TypicalSeconds, report.Summary)
 		}
-		if _, promised := p.Promise(); !promised || p.SpeedUp.High < math.Exp(1.5) || p.SpeedUp.Low > math.Exp(2) {
-			t.Errorf("seed %d: it promises %v s: %s", seed, p.TypicalSeconds, report.Summary)
+		if !slices.Equal(report.Parts, []string{"engine", "settings", "start"}) || e.of(p) != -2 {
+			dropped = append(dropped, report.Summary)
 		}
+		if p.SpeedUp.High < math.Exp(1.5) || p.SpeedUp.Low > math.Exp(2) {
+			misjudged = append(misjudged, report.Summary)
+		}
+	}
+	if len(dropped) > allowedMisses || len(misjudged) > allowedMisses {
+		t.Errorf("a gain was lost in %q, and misjudged in %q", dropped, misjudged)
 	}
 }
 
